@@ -1,0 +1,58 @@
+#include "bindings/arrays.hpp"
+#include "genotype/planes.hpp"
+
+namespace epicore {
+namespace {
+
+template <class T>
+py::tuple pack(const py::array_t<T, 0>& values, int threads) {
+  constexpr int64_t size = sizeof(T);
+  const MatrixView<T> matrix{values.data(), values.shape(0), values.shape(1),
+                             values.strides(0) / size, values.strides(1) / size};
+  Array<uint8_t> bed({matrix.snps, divide_up(matrix.samples, 4)});
+  Array<bool> foreign(matrix.snps);
+  without_gil([&] { pack_bed(matrix, bed.mutable_data(), foreign.mutable_data(), threads); });
+  return py::make_tuple(bed, foreign);
+}
+
+template <class... T>
+void bind_pack(py::module_ module) {
+  (module.def("pack", &pack<T>, "values"_a.noconvert(), "threads"_a), ...);
+}
+
+Planes make_planes(const Array<uint8_t>& bytes, const Array<int64_t>& snps, const Array<bool>& kept,
+                   int threads) {
+  const BedView bed{bytes.data(), bytes.shape(0), kept.size()};
+  if (bytes.shape(1) != bed.row_bytes()) throw py::value_error("rows do not match the samples");
+  return without_gil([&] { return Planes(bed, view(snps), view(kept), threads); });
+}
+
+Array<int32_t> counts(const Planes& planes) {
+  Array<int32_t> table({planes.snps(), int64_t{4}});
+  int32_t* row = table.mutable_data();
+  for (int64_t snp = 0; snp < planes.snps(); ++snp, row += 4) {
+    for (int level = 0; level < 4; ++level)
+      row[planes.dosage(snp, level) & 3] = planes.count(snp, level);
+  }
+  return table;
+}
+
+Array<int8_t> unpack(const Planes& planes, int threads) {
+  Array<int8_t> dosages({planes.snps(), planes.samples()});
+  without_gil([&] { planes.unpack(dosages.mutable_data(), threads); });
+  return dosages;
+}
+
+}  // namespace
+
+void bind_genotype(py::module_ module) {
+  bind_pack<int8_t, uint8_t, int16_t, int32_t, int64_t, float, double>(module);
+  py::class_<Planes>(module, "Planes", py::module_local())
+      .def(py::init(&make_planes), "bed"_a, "snps"_a, "kept"_a, "threads"_a)
+      .def_property_readonly("snps", &Planes::snps)
+      .def_property_readonly("samples", &Planes::samples)
+      .def("counts", &counts)
+      .def("unpack", &unpack, "threads"_a);
+}
+
+}  // namespace epicore

@@ -1,0 +1,25 @@
+// The extension modules. Classes are bound with py::module_local(), so that the builds for
+// several instruction sets can be loaded side by side.
+#include "bindings/arrays.hpp"
+#include "run/parallel.hpp"
+#include "simd/instruction_set.hpp"
+
+namespace epicore {
+
+void bind_genotype(py::module_ module);
+
+static void bind(py::module_ module) {
+  module.def("supported_instruction_sets", &supported_instruction_sets);
+  module.def("vector_bits", &vector_bits);
+  module.def("compiler", &compiler);
+  module.def("release_threads", &release_threads);
+
+  bind_genotype(module.def_submodule("genotype"));
+}
+
+}  // namespace epicore
+
+// This file is linked into every build; Python calls the entry that matches the file's name.
+PYBIND11_MODULE(_core_baseline, module) { epicore::bind(module); }
+PYBIND11_MODULE(_core_avx2, module) { epicore::bind(module); }
+PYBIND11_MODULE(_core_avx512, module) { epicore::bind(module); }

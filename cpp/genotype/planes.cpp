@@ -1,0 +1,137 @@
+#include "genotype/planes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+
+#include "run/parallel.hpp"
+
+namespace epicore {
+namespace {
+
+constexpr int64_t kSnpsPerTask = 128;
+
+// Closes the gaps between the kept samples' bits in the words of a .bed row. The moves depend only
+// on which samples are kept, so they are planned once and applied to many words as vectors.
+class SampleSelector {
+ public:
+  explicit SampleSelector(std::span<const bool> kept)
+      : words_(divide_up(kept.size(), 32)), masks_(words_), moves_(kSteps * words_), kept_(words_) {
+    for (size_t sample = 0; sample < kept.size(); ++sample) {
+      if (!kept[sample]) continue;
+      const int64_t word = sample / 32;
+      int position = 2 * (sample % 32);
+      const int distance = position - kept_[word]++;
+      masks_[word] |= uint64_t{1} << position;
+      for (int step = 0; step < kSteps; ++step) {
+        if (!(distance >> step & 1)) continue;
+        moves_[step * words_ + word] |= uint64_t{1} << position;
+        position -= 1 << step;
+      }
+    }
+  }
+
+  int64_t words() const { return words_; }
+
+  // Writes one bit of each kept sample's code to `plane`, which must be zero.
+  void extract(const uint64_t* row, int bit, uint64_t* __restrict gathered, uint64_t* plane) const {
+    for (int64_t w = 0; w < words_; ++w) {
+      uint64_t bits = row[w] >> bit & masks_[w];
+      for (int step = 0; step < kSteps; ++step) {
+        const uint64_t moving = bits & moves_[step * words_ + w];
+        bits = (bits ^ moving) | moving >> (1 << step);
+      }
+      gathered[w] = bits;
+    }
+    uint64_t pending = 0;
+    int filled = 0;
+    for (int64_t w = 0; w < words_; ++w) {
+      pending |= gathered[w] << filled;
+      filled += kept_[w];
+      if (filled < 64) continue;
+      *plane++ = pending;
+      filled -= 64;
+      pending = gathered[w] >> (kept_[w] - filled);
+    }
+    if (filled) *plane = pending;
+  }
+
+ private:
+  static constexpr int kSteps = 6;
+  int64_t words_;
+  std::vector<uint64_t> masks_, moves_;
+  std::vector<int> kept_;
+};
+
+}  // namespace
+
+Planes::Planes(BedView bed, std::span<const int64_t> snps, std::span<const bool> kept, int threads)
+    : samples_(std::ranges::count(kept, true)),
+      words_(round_up(samples_, 512) / 64),
+      bits_(2 * snps.size() * words_),
+      summaries_(snps.size()) {
+  const auto stored = [&](int64_t snp) { return snp >= 0 && snp < bed.snps; };
+  if (std::ssize(kept) != bed.samples || !std::ranges::all_of(snps, stored)) {
+    throw std::out_of_range("the selection lies outside the genotypes");
+  }
+  const SampleSelector selector(kept);
+  parallel_for(divide_up(snps.size(), kSnpsPerTask), threads, [&](int64_t task, int) {
+    std::vector<uint64_t> row(selector.words()), gathered(selector.words());
+    const int64_t end = std::min<int64_t>((task + 1) * kSnpsPerTask, snps.size());
+    for (int64_t snp = task * kSnpsPerTask; snp < end; ++snp) {
+      std::memcpy(row.data(), bed.row(snps[snp]), bed.row_bytes());
+      uint64_t* planes = &bits_[2 * snp * words_];
+      std::fill_n(planes, 2 * words_, 0);
+      for (int bit : {0, 1})
+        selector.extract(row.data(), bit, gathered.data(), planes + bit * words_);
+      renumber(snp);
+    }
+  });
+}
+
+// Turns the planes of .bed codes into planes of levels.
+void Planes::renumber(int64_t snp) {
+  constexpr int kMissingCode = 1;
+  constexpr int8_t kDosageOfCode[] = {2, -1, 1, 0};
+  uint64_t *low = &bits_[2 * snp * words_], *high = low + words_;
+  const int64_t used = divide_up(samples_, 64);
+
+  int32_t counts[4] = {};
+  for (int64_t w = 0; w < used; ++w) {
+    counts[1] += std::popcount(low[w] & ~high[w]);
+    counts[2] += std::popcount(high[w] & ~low[w]);
+    counts[3] += std::popcount(low[w] & high[w]);
+  }
+  counts[0] = samples_ - counts[1] - counts[2] - counts[3];
+
+  int codes[] = {3, 2, 0, kMissingCode};
+  std::sort(codes, codes + 3,
+            [&](int a, int b) { return std::pair(counts[a], a) > std::pair(counts[b], b); });
+  for (int level = 0; level < 4; ++level) {
+    summaries_[snp].counts[level] = counts[codes[level]];
+    summaries_[snp].dosages[level] = kDosageOfCode[codes[level]];
+  }
+  for (int64_t w = 0; w < used; ++w) {
+    const auto with = [&](int code) {
+      return (code & 1 ? low[w] : ~low[w]) & (code & 2 ? high[w] : ~high[w]);
+    };
+    const uint64_t second = with(codes[1]), third = with(codes[2]), missing = with(kMissingCode);
+    low[w] = second | missing;
+    high[w] = third | missing;
+  }
+  if (samples_ % 64 == 0) return;
+  const uint64_t real = ~uint64_t{0} >> (64 * used - samples_);
+  low[used - 1] &= real;
+  high[used - 1] &= real;
+}
+
+void Planes::unpack(int8_t* dosages, int threads) const {
+  parallel_for(snps(), threads, [&](int64_t snp, int) {
+    int8_t* row = dosages + snp * samples_;
+    for (int64_t sample = 0; sample < samples_; ++sample)
+      row[sample] = dosage(snp, level(snp, sample));
+  });
+}
+
+}  // namespace epicore

@@ -1,0 +1,81 @@
+// Vector types as wide as the instruction set of this build.
+#pragma once
+
+#ifndef EPICORE_KERNELS
+#error "The bindings are compiled once for all instruction sets and must not see vector types."
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
+namespace epicore {
+
+#if defined(__AVX512F__)
+inline constexpr int kVectorBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int kVectorBytes = 32;
+#else
+inline constexpr int kVectorBytes = 16;
+#endif
+
+using Bits [[gnu::vector_size(kVectorBytes)]] = uint32_t;
+using Ints [[gnu::vector_size(kVectorBytes)]] = int32_t;
+using Floats [[gnu::vector_size(kVectorBytes)]] = float;
+using Doubles [[gnu::vector_size(kVectorBytes)]] = double;
+
+// Elements in Bits, Ints and Floats.
+inline constexpr int kElements = kVectorBytes / 4;
+
+template <class Vector>
+inline Vector load(const void* source) {
+  Vector vector;
+  std::memcpy(&vector, source, sizeof vector);
+  return vector;
+}
+
+template <class Vector>
+inline void store(void* target, Vector vector) {
+  std::memcpy(target, &vector, sizeof vector);
+}
+
+template <class Vector>
+inline Vector lesser(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+
+template <class Vector>
+inline Vector greater(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
+inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+
+inline Floats magnitude(Floats values) { return Floats(Bits(values) & 0x7fffffffu); }
+
+template <class Vector>
+inline bool any(Vector vector) {
+  uint64_t words[sizeof vector / 8], merged = 0;
+  std::memcpy(words, &vector, sizeof vector);
+  for (uint64_t word : words) merged |= word;
+  return merged != 0;
+}
+
+// Adds two bit planes to `sum` and returns the carries.
+inline Bits carry_save(Bits& sum, Bits a, Bits b) {
+#ifdef __AVX512F__
+  // Compilers share a ^ b between the two results, which costs a third instruction.
+  sum = Bits(_mm512_ternarylogic_epi32(__m512i(sum), __m512i(a), __m512i(b), 0x96));
+  return Bits(_mm512_ternarylogic_epi32(__m512i(a), __m512i(sum), __m512i(b), 0xb2));
+#else
+  const Bits differ = a ^ b, carry = (a & b) | (differ & sum);
+  sum ^= differ;
+  return carry;
+#endif
+}
+
+}  // namespace epicore

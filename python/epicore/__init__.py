@@ -1,0 +1,31 @@
+"""Exact, fast searches for genetic loci that act together."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from epicore import kernels as kernels
+    from epicore.errors import InputError as InputError
+    from epicore.result import Result as Result
+    from epicore.study import Study as Study
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "InputError": "errors",
+    "Result": "result",
+    "Study": "study",
+    "kernels": "kernels",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'epicore' has no attribute {name!r}")
+    home = import_module(f"epicore.{_HOMES[name]}")
+    return getattr(home, name, home)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,3 @@
+from epicore.cli.main import main
+
+raise SystemExit(main())

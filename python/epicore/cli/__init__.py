@@ -1,0 +1,1 @@
+"""The `epicore` command: one file for each subcommand."""

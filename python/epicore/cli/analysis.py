@@ -1,0 +1,74 @@
+"""What the analysis commands share: their common options, and delivering the table."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from epicore.errors import InputError
+from epicore.io import result_table
+from epicore.io.atomic import require_writable
+from epicore.provenance import log
+from epicore.result import Result
+
+# Every other parsed argument is a keyword of the Python function, under the same name.
+NOT_KEYWORDS = {"data", "output", "quiet", "run", "command", "leads"}
+
+
+def add_permutation_options(parser: ArgumentParser, default: int) -> None:
+    group = parser.add_argument_group("significance")
+    group.add_argument(
+        "--permutations",
+        type=int,
+        metavar="N",
+        help=f"repeat the search on N shuffles for p_adj; 0 turns this off (default {default})",
+    )
+    group.add_argument("--seed", type=int, metavar="N", help="for every random choice (default 0)")
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("running")
+    group.add_argument(
+        "--threads", type=int, metavar="N", help="for each rank (default: all cores)"
+    )
+    group.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="write the table to FILE, and how it was made to FILE.json",
+    )
+    group.add_argument("-q", "--quiet", action="store_true", help="print no notes or progress")
+
+
+def keywords(args: Namespace) -> dict[str, Any]:
+    """The options that were given. Defaults live in the Python functions alone."""
+    given = vars(args).items()
+    return {name: value for name, value in given if name not in NOT_KEYWORDS and value is not None}
+
+
+def run_analysis(analysis: Callable[..., Result], args: Namespace) -> None:
+    if args.output and args.leads:
+        require_writable(args.output)
+        _protect_inputs(args.output, [args.data])
+    result = analysis(args.data, **keywords(args))
+    if args.leads:
+        result.provenance["command"] = args.command
+        deliver(result, args.output)
+
+
+def deliver(result: Result, output: Path | None) -> None:
+    if output:
+        _protect_inputs(output, result.provenance["inputs"])
+        result.save(output)
+        log.info("wrote %s rows to %s", f"{len(result):,}", output)
+    elif sys.stdout.isatty():
+        print(result_table.aligned(result.columns))
+    else:
+        result_table.write(result.columns, sys.stdout)
+
+
+def _protect_inputs(output: Path, inputs: list[str]) -> None:
+    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is one of the inputs; give -o another name")

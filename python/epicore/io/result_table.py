@@ -1,0 +1,67 @@
+"""A result's table as text: tab-separated for programs, aligned for people."""
+
+import csv
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+Columns = Mapping[str, NDArray[Any]]
+
+ROWS_AT_A_TIME = 50_000
+NOT_AVAILABLE = "NA"
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def write(columns: Columns, stream: TextIO) -> None:
+    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+    writer.writerow(columns)
+    for start in range(0, len(next(iter(columns.values()))), ROWS_AT_A_TIME):
+        parts = [values[start : start + ROWS_AT_A_TIME] for values in columns.values()]
+        writer.writerows(zip(*(_stored_cells(part) for part in parts), strict=True))
+
+
+def read(stream: TextIO, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
+    """The inverse of `write`, given each column's NumPy kind."""
+    header, *rows = csv.reader(stream, delimiter="\t")
+    return {name: _values([row[i] for row in rows], kinds[name]) for i, name in enumerate(header)}
+
+
+def aligned(columns: Columns) -> str:
+    padded = []
+    for name, values in columns.items():
+        cells = [name, *(_printable(cell) for cell in _cells(values, ".6g"))]
+        width = max(map(len, cells))
+        pad = str.rjust if values.dtype.kind in "iuf" else str.ljust
+        padded.append([pad(cell, width) for cell in cells])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+
+
+def _printable(cell: str) -> str:
+    """Keeps control characters in a name from reaching the terminal."""
+    return cell if cell.isprintable() else repr(cell)
+
+
+def _cells(values: NDArray[Any], precision: str) -> list[str]:
+    if values.dtype.kind == "f":
+        return [format(x, precision) if x == x else NOT_AVAILABLE for x in values.tolist()]
+    return [str(value) for value in values.tolist()]
+
+
+def _stored_cells(values: NDArray[Any]) -> list[str]:
+    cells = _cells(values, ".10g")
+    if values.dtype.kind in "iufb":
+        return cells
+    return ["'" + cell if cell.startswith(FORMULA_STARTS) else cell for cell in cells]
+
+
+def _values(cells: list[str], kind: str) -> NDArray[Any]:
+    if kind == "f":
+        return np.array([np.nan if cell == NOT_AVAILABLE else float(cell) for cell in cells])
+    if kind in "iu":
+        return np.array(cells, np.int64)
+    if kind == "b":
+        return np.array([cell == "True" for cell in cells], bool)
+    return np.array([cell.removeprefix("'") for cell in cells], str)

@@ -1,0 +1,1 @@
+"""The kernels as plain functions: arrays in, arrays out."""

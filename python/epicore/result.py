@@ -1,0 +1,101 @@
+"""What every analysis returns."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicore.errors import InputError
+from epicore.io import result_table
+from epicore.io.atomic import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """A table with its best row first. `result["score"]` is a NumPy column.
+
+    `provenance` says how it was made. `details` holds findings that fit no column, such as the
+    best value of each permutation, as anything that JSON can store, arrays included.
+    """
+
+    columns: dict[str, NDArray[Any]]
+    provenance: dict[str, Any]
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self.columns:
+            raise KeyError(f"no column {name!r}; the columns are {', '.join(self.columns)}")
+        return self.columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __repr__(self) -> str:
+        more = f"\n… {len(self):,} rows" if len(self) > ROWS_SHOWN else ""
+        return result_table.aligned(self.head(ROWS_SHOWN).columns) + more
+
+    def head(self, rows: int) -> Result:
+        columns = {name: values[:rows] for name, values in self.columns.items()}
+        return Result(columns, self.provenance, self.details)
+
+    def to_pandas(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self.columns)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the table to `path` and the rest to `path`.json: both whole, or neither."""
+        record = {
+            "format": FORMAT_VERSION,
+            **self.provenance,
+            "columns": {name: values.dtype.kind for name, values in self.columns.items()},
+            "details": self.details,
+        }
+        with replacing(Path(path), sidecar_of(path)) as (table, sidecar):
+            with table.open("w", encoding="utf-8", newline="") as stream:
+                result_table.write(self.columns, stream)
+            sidecar.write_text(json.dumps(_plain(record), indent=1) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Result:
+        """Open what `save` or `-o` wrote. Arrays among the details come back as lists."""
+        record = json.loads(sidecar_of(path).read_text(encoding="utf-8"))
+        if record.pop("format") > FORMAT_VERSION:
+            raise InputError(f"{path} was written by epicore {record['version']}; upgrade to it")
+        with Path(path).open(encoding="utf-8", newline="") as stream:
+            columns = result_table.read(stream, record.pop("columns"))
+        details = record.pop("details")
+        return cls(columns, record, details)
+
+
+def sidecar_of(path: str | os.PathLike[str]) -> Path:
+    return Path(f"{os.fspath(path)}.json")
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's own types. JSON has no NaN or infinity, so those become null."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not np.isfinite(value):
+        return None
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,1 @@
+"""Threads, MPI ranks, progress and permutations: how any long job is run."""

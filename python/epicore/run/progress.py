@@ -1,0 +1,77 @@
+"""A progress bar with the time left. It shows whenever the `epicore` logger shows notes."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from epicore.provenance import log
+
+QUIET_SECONDS = 1.0
+TERMINAL_INTERVAL = 0.2
+LOG_INTERVAL = 60.0
+BAR_WIDTH = 24
+UNITS_OF_TIME = (("years", 31_557_600), ("days", 86_400), ("h", 3_600), ("min", 60))
+
+
+def duration(seconds: float) -> str:
+    for unit, length in UNITS_OF_TIME:
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s"
+
+
+@dataclass
+class _Stage:
+    label: str
+    total: float
+    done: float = 0
+    step: float = 1
+
+
+class Progress:
+    """One bar for nested stages: an inner stage fills the current step of the one around it."""
+
+    def __init__(self) -> None:
+        self._stages: list[_Stage] = []
+        self._started = self._due = 0.0
+        self._drawn = False
+
+    @contextmanager
+    def stage(self, label: str, total: float) -> Iterator[None]:
+        if not self._stages:
+            self._started = time.monotonic()
+            self._due = self._started + QUIET_SECONDS
+        self._stages.append(_Stage(label, total))
+        try:
+            yield
+        finally:
+            self._stages.pop()
+            if self._drawn and not self._stages:
+                self._draw("")
+
+    def reach(self, done: float, step: float = 1) -> None:
+        """Note that `done` of the innermost stage is finished and `step` more is under way."""
+        self._stages[-1].done, self._stages[-1].step = done, step
+        now = time.monotonic()
+        if now < self._due or not log.isEnabledFor(logging.INFO):
+            return
+        share = 0.0
+        for stage in reversed(self._stages):
+            share = (stage.done + share * stage.step) / max(stage.total, 1)
+        if share <= 0:
+            return
+        label = self._stages[0].label
+        status = f"{share:.0%}, {duration((now - self._started) * (1 - share) / share)} left"
+        if sys.stderr.isatty():
+            self._draw(f"{label} [{'#' * round(share * BAR_WIDTH):<{BAR_WIDTH}}] {status}")
+            self._due = now + TERMINAL_INTERVAL
+        else:
+            log.info("%s: %s", label, status)
+            self._due = now + LOG_INTERVAL
+
+    def _draw(self, line: str) -> None:
+        print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
+        self._drawn = bool(line)
