@@ -1,0 +1,1 @@
+"""Analyses of families: IBD sharing, and the loci that are shared together."""
