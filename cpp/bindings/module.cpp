@@ -7,6 +7,7 @@
 namespace epicore {
 
 void bind_genotype(py::module_ module);
+void bind_table(py::module_ module);
 
 static void bind(py::module_ module) {
   module.def("supported_instruction_sets", &supported_instruction_sets);
@@ -15,6 +16,7 @@ static void bind(py::module_ module) {
   module.def("release_threads", &release_threads);
 
   bind_genotype(module.def_submodule("genotype"));
+  bind_table(module.def_submodule("table"));
 }
 
 }  // namespace epicore

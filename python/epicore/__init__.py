@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from epicore import kernels as kernels
+    from epicore import simulate as simulate
     from epicore.errors import InputError as InputError
     from epicore.result import Result as Result
     from epicore.study import Study as Study
@@ -17,6 +18,7 @@ _HOMES = {
     "Result": "result",
     "Study": "study",
     "kernels": "kernels",
+    "simulate": "simulate",
 }
 
 
