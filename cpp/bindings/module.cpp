@@ -8,6 +8,7 @@ namespace epicore {
 
 void bind_genotype(py::module_ module);
 void bind_table(py::module_ module);
+void bind_scan(py::module_ module);
 
 static void bind(py::module_ module) {
   module.def("supported_instruction_sets", &supported_instruction_sets);
@@ -17,6 +18,7 @@ static void bind(py::module_ module) {
 
   bind_genotype(module.def_submodule("genotype"));
   bind_table(module.def_submodule("table"));
+  bind_scan(module.def_submodule("scan"));
 }
 
 }  // namespace epicore

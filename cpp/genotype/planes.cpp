@@ -126,6 +126,12 @@ void Planes::renumber(int64_t snp) {
   high[used - 1] &= real;
 }
 
+void Planes::check(std::span<const int64_t> numbers) const {
+  for (int64_t snp : numbers) {
+    if (snp < 0 || snp >= snps()) throw std::out_of_range("no such SNP");
+  }
+}
+
 void Planes::unpack(int8_t* dosages, int threads) const {
   parallel_for(snps(), threads, [&](int64_t snp, int) {
     int8_t* row = dosages + snp * samples_;

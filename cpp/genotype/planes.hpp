@@ -43,6 +43,9 @@ class Planes {
   // Copies of the first allele at a level, or -1 for kMissing.
   int dosage(int64_t snp, int level) const { return summaries_[snp].dosages[level]; }
 
+  // Throws unless all of these are SNP numbers.
+  void check(std::span<const int64_t> snps) const;
+
   // Writes SNPs x samples dosages.
   void unpack(int8_t* dosages, int threads) const;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bit>
-#include <type_traits>
+#include <utility>
 
 #include "simd/vector.hpp"
 
@@ -44,8 +44,9 @@ inline void for_each_lane(Bits chosen, auto visit) {
   }
 }
 
-// Transposes every Size x Size block of bits across `rows`.
-template <int Size, int Step = Size / 2>
+// Transposes every Size x Size block of bits across `rows`. Short steps come first, so that rows
+// which the compiler knows to be zero stay so for longest.
+template <int Size, int Step = 1>
 [[gnu::always_inline]] inline void transpose_bits(Bits (&rows)[Size]) {
   constexpr uint32_t low = 0xffffffffu / ((1u << Step) + 1);
 #pragma GCC unroll 32
@@ -55,7 +56,28 @@ template <int Size, int Step = Size / 2>
     rows[i] = (a & low) | ((b << Step) & ~low);
     rows[i + Step] = ((a >> Step) & low) | (b & ~low);
   }
-  if constexpr (Step > 1) transpose_bits<Size, Step / 2>(rows);
+  if constexpr (2 * Step < Size) transpose_bits<Size, 2 * Step>(rows);
+}
+
+// Interleaves the elements of one half (0 or 1) of each vector.
+template <int Half, int... I>
+inline Bits interleave(Bits a, Bits b, std::integer_sequence<int, I...>) {
+  return Bits{(I % 2 ? b : a)[Half * kElements / 2 + I / 2]...};
+}
+
+inline void transpose_elements(Bits (&rows)[kElements]) {
+  constexpr auto kAll = std::make_integer_sequence<int, kElements>();
+#pragma GCC unroll 4
+  for (int round = 1; round < kElements; round *= 2) {
+    Bits mixed[kElements];
+#pragma GCC unroll 8
+    for (int i = 0; i < kElements / 2; ++i) {
+      mixed[2 * i] = interleave<0>(rows[i], rows[i + kElements / 2], kAll);
+      mixed[2 * i + 1] = interleave<1>(rows[i], rows[i + kElements / 2], kAll);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kElements; ++i) rows[i] = mixed[i];
+  }
 }
 
 }  // namespace epicore

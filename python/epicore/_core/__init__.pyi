@@ -1,6 +1,7 @@
 """The compiled core. Each `_core_<instruction set>` module has this interface."""
 
 from . import genotype as genotype
+from . import scan as scan
 from . import table as table
 
 def supported_instruction_sets() -> list[str]: ...

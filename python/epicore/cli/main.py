@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`. Only the one that
 # is asked for is imported.
 COMMANDS = {
+    "scan": "test every pair of SNPs, or larger combination, and list the best",
     "simulate": "make data with a known answer",
     "info": "show the build, instruction set and threads in use",
 }

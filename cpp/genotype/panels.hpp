@@ -1,0 +1,39 @@
+// Genotypes turned on their side: for each panel of kLanes SNPs, one row of bits per sample.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "genotype/planes.hpp"
+#include "genotype/row_sums.hpp"
+
+namespace epicore {
+
+// Rows are summed in chunks of this many samples, which stay in the second-level cache.
+inline constexpr int64_t kChunkSamples = 4096;
+inline constexpr int64_t kChunkWords = kChunkSamples / 64;
+
+// SNP i of a panel comes out of a row sum as element i % kElements of slice i / kElements.
+class Panels {
+ public:
+  Panels() = default;
+  Panels(const Planes& planes, std::span<const int64_t> snps, int threads);
+
+  int64_t size() const { return gaps_.size(); }
+
+  // The two planes of each sample's levels.
+  const Row<2>* rows(int64_t panel) const { return &rows_[panel * stride_]; }
+
+  // A row of zeros, to pad lists with.
+  uint32_t blank_row() const { return stride_ - 1; }
+
+  // Whether any call in the panel is missing.
+  bool has_gaps(int64_t panel) const { return gaps_[panel]; }
+
+ private:
+  int64_t stride_ = 0;
+  Buffer<Row<2>> rows_;
+  std::vector<char> gaps_;
+};
+
+}  // namespace epicore

@@ -1,0 +1,132 @@
+// The one counting primitive: add up chosen rows of a bit matrix, in every lane at once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "simd/lanes.hpp"
+
+namespace epicore {
+
+// Rows are added this many at a time, so lists of rows are padded to a multiple of it.
+inline constexpr int kStep = 16;
+
+// A count for every lane, sliced: plane b holds bit b of all of them.
+struct Counter {
+  static constexpr int kLowPlanes = 8, kPlanes = 32;
+
+  int64_t rows = 0;  // added so far; planes that they cannot have reached hold rubbish
+  Bits planes[kPlanes];
+
+  int depth() const { return rows ? std::max<int>(kLowPlanes, std::bit_width<uint64_t>(rows)) : 0; }
+};
+
+template <size_t Width>
+using Row = std::array<Bits, Width>;
+
+namespace detail {
+
+// Harley and Seal's tree: adds 2^Level rows to `sums`, and returns the carries of that weight.
+template <int Level, size_t Width>
+[[gnu::always_inline]] inline Row<Width> add_tree(Row<Width>* sums, auto& row, int64_t first) {
+  if constexpr (Level == 0) {
+    return row(first);
+  } else {
+    const Row<Width> a = add_tree<Level - 1>(sums, row, first);
+    const Row<Width> b = add_tree<Level - 1>(sums, row, first + (1 << (Level - 1)));
+    Row<Width> carries;
+    for (size_t w = 0; w < Width; ++w) carries[w] = carry_save(sums[Level - 1][w], a[w], b[w]);
+    return carries;
+  }
+}
+
+inline Bits half_add(Bits& sum, Bits bits) {
+  const Bits carries = sum & bits;
+  sum ^= bits;
+  return carries;
+}
+
+template <int Size, int Used>
+inline void transpose_planes(const Counter& counter, Bits* target) {
+  Bits rows[Size];
+  const int depth = counter.depth();
+#pragma GCC unroll 32
+  for (int b = 0; b < Size; ++b) rows[b] = b < Used && b < depth ? counter.planes[b] : Bits{};
+  transpose_bits(rows);
+#pragma GCC unroll 32
+  for (int b = 0; b < Size; ++b) target[b] = rows[b];
+}
+
+}  // namespace detail
+
+// Adds row(0) to row(count - 1). Each is a Row, whose vectors go to the counters in order.
+inline void add_rows(Counter* counters, int64_t count, auto row) {
+  constexpr size_t kWidth = std::tuple_size_v<decltype(row(0))>;
+  constexpr int kLow = Counter::kLowPlanes;
+  if (count == 0) return;
+
+  Row<kWidth> low[kLow] = {};
+  const int old_depth = counters[0].depth();
+#pragma GCC unroll 4
+  for (size_t w = 0; w < kWidth; ++w) {
+    Counter& counter = counters[w];
+    counter.rows += count;
+    if (old_depth) {
+      for (int b = 0; b < kLow; ++b) low[b][w] = counter.planes[b];
+    }
+  }
+  const int depth = counters[0].depth();
+  int cleared = std::max(old_depth, kLow);
+
+  for (int64_t next = 0; next < count;) {
+    // The low planes overflow at most once in 2^kLow rows.
+    const int64_t end = std::min(count, next + (1 << kLow));
+    Row<kWidth> overflow{};
+    for (; next < end; next += kStep) {
+      Row<kWidth> carries = detail::add_tree<4>(low, row, next);
+#pragma GCC unroll 4
+      for (size_t w = 0; w < kWidth; ++w) {
+        for (int b = 4; b < kLow; ++b) carries[w] = detail::half_add(low[b][w], carries[w]);
+        overflow[w] |= carries[w];
+      }
+    }
+    for (int b = kLow; b < depth; ++b) {
+      for (size_t w = 0; w < kWidth; ++w) {
+        Bits sum = b < cleared ? counters[w].planes[b] : Bits{};
+        overflow[w] = detail::half_add(sum, overflow[w]);
+        counters[w].planes[b] = sum;
+      }
+    }
+    cleared = depth;
+  }
+#pragma GCC unroll 4
+  for (size_t w = 0; w < kWidth; ++w) {
+    for (int b = 0; b < kLow; ++b) counters[w].planes[b] = low[b][w];
+  }
+}
+
+// A counter's values as integers, a slice of lanes at a time. Counts that fit in 16 bits are kept
+// two slices to a vector, which halves both the transposing and the cache that they take.
+class Counts {
+ public:
+  static constexpr int64_t kNarrowRows = 0xffff;
+
+  // `wide` must be true if more than kNarrowRows rows were added.
+  void read(const Counter& counter, bool wide) {
+    if (wide) return detail::transpose_planes<32, 32>(counter, packed_);
+    if (counter.rows < 1 << 8) return detail::transpose_planes<16, 8>(counter, packed_);
+    if (counter.rows < 1 << 12) return detail::transpose_planes<16, 12>(counter, packed_);
+    detail::transpose_planes<16, 16>(counter, packed_);
+  }
+
+  Ints slice(int k, bool wide) const {
+    const int shift = wide ? 0 : k & 16;
+    return Ints(packed_[k - shift] >> shift & (wide ? ~0u : 0xffffu));
+  }
+
+ private:
+  Bits packed_[kSlices];
+};
+
+}  // namespace epicore

@@ -1,0 +1,50 @@
+#include "scan/case_control.hpp"
+
+#include "statistics/distributions.hpp"
+
+namespace epicore {
+namespace {
+
+double x_log_x(int64_t count) {
+  constexpr int kTabled = 4096;
+  static const auto table = [] {
+    std::array<double, kTabled> values{};
+    for (int i = 1; i < kTabled; ++i) values[i] = i * std::log(i);
+    return values;
+  }();
+  return count < kTabled ? table[count] : count * std::log(count);
+}
+
+double loss_at_own_risk(int64_t controls, int64_t cases) {
+  return 2 * (x_log_x(controls + cases) - x_log_x(controls) - x_log_x(cases));
+}
+
+}  // namespace
+
+double CaseControlTable::saturated_loss() const {
+  double loss = 0;
+  for (int cell = 0; cell < cells(); ++cell) loss += loss_at_own_risk(controls(cell), cases(cell));
+  return loss;
+}
+
+Finding CaseControlTable::g_test() const {
+  Finding test{.df = -1, .samples = samples()};
+  for (int cell = 0; cell < cells(); ++cell) test.df += total(cell) > 0;
+  test.stat = std::max(0.0, loss_at_own_risk(all_controls, all_cases) - saturated_loss());
+  test.log_p = log_chi_square_tail(test.stat, test.df);
+  return test;
+}
+
+CaseControlStatistic::CaseControlStatistic(const Planes& planes, std::span<const bool> cases)
+    : Statistic(planes) {
+  if (std::ssize(cases) != planes.samples()) throw std::length_error("one label a sample is needed");
+  for (bool is_case : {false, true}) groups_.add([&](int64_t i) { return cases[i] == is_case; });
+}
+
+CaseControlTable CaseControlStatistic::table_at(const PanelTables& tables, int index) {
+  thread_local std::vector<int32_t> counts;
+  tables.table(index, counts);
+  return CaseControlTable(counts);
+}
+
+}  // namespace epicore

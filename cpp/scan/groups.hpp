@@ -1,0 +1,46 @@
+// The sets of samples in which genotypes are counted, such as controls and cases.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "genotype/planes.hpp"
+
+namespace epicore {
+
+class Groups {
+ public:
+  explicit Groups(const Planes& planes) : samples_(planes.samples()), words_(planes.words()) {}
+
+  int size() const { return sizes_.size(); }
+  int32_t members(int group) const { return sizes_[group]; }
+  const uint64_t* mask(int group) const { return &masks_[group * words_]; }
+
+  // Adds the samples for which belongs(sample) is true. Groups may overlap.
+  void add(auto belongs) {
+    masks_.resize(masks_.size() + words_);
+    uint64_t* mask = &masks_[masks_.size() - words_];
+    int32_t members = 0;
+    for (int64_t sample = 0; sample < samples_; ++sample) {
+      const bool member = belongs(sample);
+      mask[sample / 64] |= uint64_t{member} << sample % 64;
+      members += member;
+    }
+    sizes_.push_back(members);
+  }
+
+  // Splits the groups by a SNP's three levels: group g at level l becomes l * size() + g.
+  // Samples without a call drop out.
+  Groups split(const Planes& planes, int64_t snp) const;
+
+  // The sizes that the groups would have after splitting by each SNP in turn.
+  std::vector<int32_t> count(const Planes& planes, std::span<const int64_t> snps) const;
+
+ private:
+  int64_t samples_, words_;
+  std::vector<uint64_t> masks_;
+  std::vector<int32_t> sizes_;
+};
+
+}  // namespace epicore

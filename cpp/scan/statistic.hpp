@@ -1,0 +1,44 @@
+// What a scan ranks combinations of SNPs by.
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <span>
+
+#include "scan/groups.hpp"
+#include "scan/leaders.hpp"
+
+namespace epicore {
+
+class PanelTables;
+
+struct Finding {
+  double merit = NAN;  // NaN where the statistic is not defined
+  double stat = NAN;
+  double log_p = NAN;
+  int32_t df = 0;
+  int32_t samples = 0;
+};
+
+class Statistic {
+ public:
+  explicit Statistic(const Planes& planes) : planes_(planes), groups_(planes) {}
+  virtual ~Statistic() = default;
+
+  const Planes& planes() const { return planes_; }
+  const Groups& groups() const { return groups_; }
+
+  // Offers every combination in the tables that is not proven to fall short of the floor.
+  virtual void examine(const PanelTables& tables, Leaders& leaders) const = 0;
+
+  virtual Finding measure(std::span<const int64_t> snps) const = 0;
+
+ protected:
+  const Planes& planes_;
+  Groups groups_;
+};
+
+std::unique_ptr<Statistic> make_boost(const Planes& planes, std::span<const bool> cases);
+std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases);
+
+}  // namespace epicore

@@ -1,0 +1,33 @@
+// Solves the normal equations of a regression, whose columns may repeat one another.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace epicore {
+
+class Cholesky {
+ public:
+  // Starts a size x size matrix of zeros. Fill its lower triangle, then call `factor`.
+  void reset(int size) {
+    size_ = size;
+    values_.assign(size * size, 0);
+  }
+  double& operator()(int row, int column) { return values_[row * size_ + column]; }
+  double operator()(int row, int column) const { return values_[row * size_ + column]; }
+
+  // Factors in place as L D L'. A column that the earlier ones explain is dropped.
+  void factor();
+
+  // What is left of a column's square after the earlier columns; 0 if it was dropped.
+  double pivot(int column) const { return (*this)(column, column); }
+
+  // Replaces the right-hand side with the solution, which is 0 for dropped columns.
+  void solve(std::span<double> values) const;
+
+ private:
+  int size_ = 0;
+  std::vector<double> values_;
+};
+
+}  // namespace epicore

@@ -1,0 +1,34 @@
+// Logistic regression by Newton's method.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "statistics/cholesky.hpp"
+
+namespace epicore {
+
+// Each row stands for some cases and controls that have the same predictors.
+class LogisticModel {
+ public:
+  void reset(int columns);
+  void add(std::span<const double> predictors, double cases, double controls);
+
+  // Fits the first `columns` predictors, starting from the present coefficients, and returns -2
+  // times the log likelihood. Where the classes separate, that is its limit.
+  double fit(int columns);
+
+  double& coefficient(int column) { return coefficients_[column]; }
+
+  // The information matrix at the end of the last fit.
+  const Cholesky& information() const { return information_; }
+
+ private:
+  double evaluate(int columns);
+
+  int columns_ = 0;
+  std::vector<double> predictors_, cases_, controls_, coefficients_, gradient_, step_;
+  Cholesky information_;
+};
+
+}  // namespace epicore

@@ -1,0 +1,25 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+from epicore.arrays import Bools, Floats, Ints
+
+from .genotype import Planes
+
+class Statistic:
+    def measure(self, combinations: Ints, threads: int) -> dict[str, NDArray[Any]]:
+        """The merit, stat, log_p, df and n of each row of SNP numbers."""
+
+def boost(planes: Planes, cases: Bools) -> Statistic: ...
+def mdr(planes: Planes, cases: Bools) -> Statistic: ...
+
+class Scanner:
+    def __init__(
+        self, planes: Planes, snps: Ints, order: int, leads: int, first_partner: int, threads: int
+    ) -> None: ...
+    @property
+    def units(self) -> int: ...
+    def scan(
+        self, statistic: Statistic, units: Ints, top: int, floor: float, threads: int
+    ) -> tuple[Floats, Ints]:
+        """The merits and SNP numbers of the best hits, in no particular order."""
