@@ -28,7 +28,8 @@ py::dict measure(const Statistic& statistic, const Array<int64_t>& combinations,
 py::tuple scan(Scanner& scanner, const Statistic& statistic, const Array<int64_t>& units,
                int64_t top, double floor, int threads) {
   if (top < 1 || threads < 1) throw py::value_error("top and threads must be positive");
-  const auto hits = without_gil([&] { return scanner.scan(statistic, view(units), top, floor, threads); });
+  const auto hits =
+      without_gil([&] { return scanner.scan(statistic, view(units), top, floor, threads); });
   Array<double> merits(hits.size());
   Array<int64_t> snps({hits.size(), size_t(scanner.order())});
   for (size_t i = 0; i < hits.size(); ++i) {
@@ -40,7 +41,9 @@ py::tuple scan(Scanner& scanner, const Statistic& statistic, const Array<int64_t
 
 template <auto make>
 void bind_case_control(py::module_ module, const char* name) {
-  const auto factory = [](const Planes& planes, const Array<bool>& cases) { return make(planes, view(cases)); };
+  const auto factory = [](const Planes& planes, const Array<bool>& cases) {
+    return make(planes, view(cases));
+  };
   module.def(name, factory, "planes"_a, "cases"_a, py::keep_alive<0, 1>());
 }
 

@@ -43,7 +43,8 @@ class Boost : public CaseControlStatistic {
     for (int a = 0; a < 3; ++a) {
       const auto carriers = [&](int group) {
         const GroupTallies& own = tables.tallies[group];
-        return a ? own[a].samples : own[kEveryone].samples - own[1].samples - own[2].samples - own[3].samples;
+        return a ? own[a].samples
+                 : own[kEveryone].samples - own[1].samples - own[2].samples - own[3].samples;
       };
       lead_ratio[a] = odds_of(carriers(0), carriers(1)) / overall;
     }
@@ -63,7 +64,8 @@ class Boost : public CaseControlStatistic {
       return sum;
     };
     // One degree of freedom needs the least deviance, so its cutoff is safe for every pair.
-    const float cutoff = leaders.cutoff([](double floor) { return with_slack(chi_square_below(-floor, 1) / 2); });
+    const float cutoff =
+        leaders.cutoff([](double floor) { return with_slack(chi_square_below(-floor, 1) / 2); });
     tables.sift(cutoff, half_bound, [&](int index, float half) {
       const CaseControlTable table = table_at(tables, index);
       const double bound = 2 * (half * (1 + 1e-3) + 1e-3);

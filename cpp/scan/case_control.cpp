@@ -37,7 +37,8 @@ Finding CaseControlTable::g_test() const {
 
 CaseControlStatistic::CaseControlStatistic(const Planes& planes, std::span<const bool> cases)
     : Statistic(planes) {
-  if (std::ssize(cases) != planes.samples()) throw std::length_error("one label a sample is needed");
+  if (std::ssize(cases) != planes.samples())
+    throw std::length_error("one label a sample is needed");
   for (bool is_case : {false, true}) groups_.add([&](int64_t i) { return cases[i] == is_case; });
 }
 

@@ -64,9 +64,11 @@ inline float with_slack(double cutoff) { return cutoff * (1 - 1e-3) - 1e-3; }
 // For N samples with risk q against a modelled p, half the deviance is N times the integral of
 // (q - t) / v(t) from p to q, where v(t) = t (1 - t). As v is concave, that integral is at most
 // (q - p)^2 / (v(p) + min(v(p), v(q))).
-[[gnu::always_inline]] inline Floats half_deviance_bound(Floats controls, Floats cases, Floats odds) {
+[[gnu::always_inline]] inline Floats half_deviance_bound(Floats controls, Floats cases,
+                                                         Floats odds) {
   const Floats total = controls + cases, excess = cases - controls * odds, scale = 1 + odds;
-  const Floats modelled = total * total * odds + 1e-30f, seen = (controls * scale) * (cases * scale);
+  const Floats modelled = total * total * odds + 1e-30f,
+               seen = (controls * scale) * (cases * scale);
   return total * excess * excess / (modelled + lesser(modelled, seen));
 }
 

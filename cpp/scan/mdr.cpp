@@ -38,7 +38,8 @@ class Mdr : public CaseControlStatistic {
     if (table.all_cases == 0 || table.all_controls == 0) return NAN;
     int64_t sum = 0;
     for (int cell = 0; cell < table.cells(); ++cell) {
-      sum += std::abs(table.cases(cell) * table.all_controls - table.controls(cell) * table.all_cases);
+      sum +=
+          std::abs(table.cases(cell) * table.all_controls - table.controls(cell) * table.all_cases);
     }
     const double whole = 4.0 * planes_.samples() * table.all_controls * table.all_cases;
     return 0.5 + double(sum) * table.samples() / whole;

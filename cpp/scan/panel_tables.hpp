@@ -78,7 +78,8 @@ class PanelTables {
     for (int slice = first / kElements; slice * kElements < end; ++slice) {
       if (!any(values[slice] >= cutoff)) continue;
       for (int e = 0, index = slice * kElements; e < kElements; ++e, ++index) {
-        if (values[slice][e] >= cutoff && index >= first && index < end) visit(index, values[slice][e]);
+        if (values[slice][e] >= cutoff && index >= first && index < end)
+          visit(index, values[slice][e]);
       }
     }
   }

@@ -63,7 +63,8 @@ class alignas(64) UnitCounter {
   }
 
   void make_lists(const Unit& unit, const Groups& groups) {
-    const int64_t slots = 1 + unit.end_lead - unit.first_lead, words = divide_up(planes_.samples(), 64);
+    const int64_t slots = 1 + unit.end_lead - unit.first_lead,
+                  words = divide_up(planes_.samples(), 64);
     lists_.assign(slots * chunks_ * groups.size() * 4, {});
     size_t used = 0;
     const auto add = [&](int64_t slot, int level, double share, auto carriers) {
@@ -90,7 +91,8 @@ class alignas(64) UnitCounter {
       const uint64_t *low = planes_.plane(snp, 0), *high = planes_.plane(snp, 1);
       for (int level = 1; level <= kMissing; ++level) {
         if (planes_.count(snp, level) == 0) continue;
-        const uint64_t flip_low = level & 1 ? 0 : ~uint64_t{0}, flip_high = level & 2 ? 0 : ~uint64_t{0};
+        const uint64_t flip_low = level & 1 ? 0 : ~uint64_t{0},
+                       flip_high = level & 2 ? 0 : ~uint64_t{0};
         add(slot, level, double(planes_.count(snp, level)) / planes_.samples(),
             [=](int64_t w) { return (low[w] ^ flip_low) & (high[w] ^ flip_high); });
       }

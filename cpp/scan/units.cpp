@@ -8,7 +8,7 @@ namespace epicore {
 namespace {
 
 constexpr int64_t kWidestPanel = 512;
-constexpr int64_t kListedSamples = 1 << 22;  // leads x samples: bounds a thread's lists
+constexpr int64_t kListedSamples = 1 << 22;          // leads x samples: bounds a thread's lists
 constexpr int64_t kCountedCalls = int64_t{1} << 34;  // leads x partners x samples: bounds time
 
 __int128 choose(int64_t n, int k) {

@@ -57,7 +57,7 @@ def scan(
     origin = study.origin.leave_out("SNPs that do not vary", study.snps.names[~varies])
     if varies.sum() < order:
         raise InputError(
-            f"{origin.name}: {varies.sum()} SNPs vary, and a scan needs {order}; check the genotypes"
+            f"{origin.name}: {varies.sum()} SNPs vary, and a scan needs at least {order}"
         )
     search = Search(planes, np.flatnonzero(varies), order, run.threads)
     log.info("testing %s combinations of %s SNPs", f"{search.combinations:,}", f"{varies.sum():,}")
