@@ -78,7 +78,7 @@ def scan(
     else:
         p_adj = np.exp(np.minimum(0, found["log_p"] + np.log(float(search.combinations))))
 
-    columns = {f"snp{i + 1}": study.snps.names[snps[:, i]] for i in range(order)}
+    columns: dict[str, Any] = {f"snp{i + 1}": study.snps.names[snps[:, i]] for i in range(order)}
     columns |= {
         "stat": found["stat"],
         "df": found["df"],
