@@ -6,6 +6,7 @@
 
 namespace epicore {
 
+void bind_barcode(py::module_ module);
 void bind_genotype(py::module_ module);
 void bind_table(py::module_ module);
 void bind_scan(py::module_ module);
@@ -16,6 +17,7 @@ static void bind(py::module_ module) {
   module.def("compiler", &compiler);
   module.def("release_threads", &release_threads);
 
+  bind_barcode(module.def_submodule("barcode"));
   bind_genotype(module.def_submodule("genotype"));
   bind_table(module.def_submodule("table"));
   bind_scan(module.def_submodule("scan"));

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from epicore import kernels as kernels
     from epicore import simulate as simulate
+    from epicore.association.barcodes import barcodes as barcodes
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
     from epicore.result import Result as Result
@@ -18,6 +19,7 @@ _HOMES = {
     "InputError": "errors",
     "Result": "result",
     "Study": "study",
+    "barcodes": "association.barcodes",
     "kernels": "kernels",
     "scan": "association.scan",
     "simulate": "simulate",

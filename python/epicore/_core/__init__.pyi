@@ -1,5 +1,6 @@
 """The compiled core. Each `_core_<instruction set>` module has this interface."""
 
+from . import barcode as barcode
 from . import genotype as genotype
 from . import scan as scan
 from . import table as table

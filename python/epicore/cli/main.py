@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # is asked for is imported.
 COMMANDS = {
     "scan": "test every pair of SNPs, or larger combination, and list the best",
+    "barcodes": "find the sets of genotypes that differ most between cases and controls",
     "simulate": "make data with a known answer",
     "info": "show the build, instruction set and threads in use",
 }

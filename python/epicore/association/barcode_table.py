@@ -1,0 +1,60 @@
+"""The table that describes barcodes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicore.arrays import Floats
+from epicore.association.barcode_search import Best
+from epicore.association.two_by_two import TwoByTwo
+from epicore.study import Snps
+
+if TYPE_CHECKING:
+    from epicore._core.barcode import Groups
+
+
+def tabulate(
+    groups: Groups, best: Best, snps: Snps, favours_cases: bool, p_adj: Floats, proven: int
+) -> dict[str, NDArray[Any]]:
+    """A row for each barcode. The orders up to `proven` are marked as proven."""
+    rows = [row for scored in best.values() for row in scored]
+    barcodes = [barcode for _, barcode in rows]
+    tallies = np.array([groups.tally(barcode) for barcode in barcodes], np.int64).reshape(-1, 2, 2)
+    matching, called = (tallies if favours_cases else tallies[..., ::-1]).transpose(1, 0, 2)
+    tables = [TwoByTwo(*cells) for cells in np.hstack([matching, called - matching]).tolist()]
+    ratios = np.array([table.odds_ratio() for table in tables]).reshape(-1, 3)
+    orders = np.array([len(barcode) for barcode in barcodes], np.int64)
+    return {
+        "order": orders,
+        "snps": _cells([[str(snps.names[item // 3]) for item in items] for items in barcodes]),
+        "genotypes": _cells([[_genotype(snps, item) for item in items] for items in barcodes]),
+        "controls": matching[:, 1],
+        "cases": matching[:, 0],
+        "difference": matching[:, 1] - matching[:, 0],
+        "odds_ratio": ratios[:, 0],
+        "ci_low": ratios[:, 1],
+        "ci_high": ratios[:, 2],
+        "p": np.array([table.p() for table in tables]),
+        "p_adj": p_adj,
+        "proven": orders <= proven,
+        "score": np.array([score for score, _ in rows]),
+        "n_controls": called[:, 1],
+        "n_cases": called[:, 0],
+    }
+
+
+def _cells(lists: list[list[str]]) -> NDArray[np.str_]:
+    return np.array([",".join(parts) for parts in lists], str)
+
+
+def _genotype(snps: Snps, item: int) -> str:
+    """Allele letters where both are known, such as AG or A/ATT; otherwise the count."""
+    snp, dosage = divmod(item, 3)
+    counted, other = ("", "") if snps.alleles is None else snps.alleles[snp].tolist()
+    if not (counted.isalpha() and other.isalpha()):
+        return str(dosage)
+    pair = sorted([counted] * dosage + [other] * (2 - dosage))
+    return ("" if len(counted) == len(other) == 1 else "/").join(pair)
