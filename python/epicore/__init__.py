@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from epicore.association.barcodes import barcodes as barcodes
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
+    from epicore.inputs import read as read
+    from epicore.io.formats import write_study as write_study
     from epicore.result import Result as Result
     from epicore.study import Study as Study
 
@@ -21,8 +23,10 @@ _HOMES = {
     "Study": "study",
     "barcodes": "association.barcodes",
     "kernels": "kernels",
+    "read": "inputs",
     "scan": "association.scan",
     "simulate": "simulate",
+    "write_study": "io.formats",
 }
 
 

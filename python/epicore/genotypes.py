@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,14 @@ if TYPE_CHECKING:
     from epicore._core.genotype import Planes
 
 _PACKABLE = tuple(map(np.dtype, ["i1", "u1", "i2", "i4", "i8", "f4", "f8"]))
+
+CALLS_AT_A_TIME = 1 << 23
+
+
+def runs(snps: int, samples: int) -> list[slice]:
+    """Splits SNPs into runs, so that work on unpacked calls needs little memory."""
+    step = max(1, CALLS_AT_A_TIME // max(1, samples))
+    return [slice(start, min(start + step, snps)) for start in range(0, snps, step)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,17 @@ class Genotypes:
         if self.mapping is not None:
             self.mapping.madvise(mmap.MADV_DONTNEED)  # or the file stays resident beside the planes
         return planes
+
+    def blocks(self) -> Iterator[Genotypes]:
+        """Runs of SNPs that are small enough to unpack."""
+        for run in runs(len(self.rows), len(self.kept)):
+            yield replace(self, rows=self.rows[run])
+
+    def to_bed(self, threads: int = 1) -> NDArray[np.uint8]:
+        """The .bed rows of just this selection."""
+        if self.kept.all():
+            return self.bed[self.rows]
+        return Genotypes.pack(self.to_array(threads), threads)[0].bed
 
     def to_array(self, threads: int = 1) -> NDArray[np.int8]:
         """Samples × SNPs copies of the counted allele, with -1 for no call."""

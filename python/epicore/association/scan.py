@@ -49,7 +49,7 @@ def scan(
     if stat == "boost" and order > 2:
         raise InputError(f"boost tests pairs; for order {order}, use --stat mdr")
     run = Run.start(threads, comm)
-    study = prepare(X, y, run.threads, **options)
+    study = prepare(X, y, run.threads, within=within, **options)
     cases, strata = study.cases(f"--stat {stat}"), study.strata(within)
     planes = study.genotypes.planes(run.threads)
 

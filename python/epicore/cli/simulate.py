@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
 # Each is a module `simulate_<kind>` of this package, with `add_arguments(parser)` and `run(args)`.
-KINDS: dict[str, str] = {}
+KINDS: dict[str, str] = {
+    "snps": "unrelated samples with a planted interaction",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,6 +4,27 @@ from argparse import ArgumentParser
 
 
 def add_study_options(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="a PLINK .bed or its prefix, or a table")
-    group = parser.add_argument_group("reading")
-    group.add_argument("--trait", metavar="NAME", help="the outcome's column")
+    parser.add_argument(
+        "data", metavar="DATA", help="a table, a PLINK .bed, .pgen, .ped or .raw, a VCF or a BCF"
+    )
+    add = parser.add_argument_group(
+        "reading", "A LIST is names between commas, or a file with a name on each line."
+    ).add_argument
+    add("--format", metavar="F", help="bed, pgen, ped, raw, vcf, bcf or table (default: by name)")
+    add("--trait", metavar="NAME", help="the outcome's column (default: class, status, phenotype)")
+    add("--trait-type", metavar="T", help="binary, classes or quantitative (default: by value)")
+    add("--transform", metavar="T", help="log, or rank for the normal scores of the outcome")
+    add("--pheno", metavar="FILE", help="take the outcome from FILE, matched by sample ID")
+    add("--covar", metavar="FILE|NAMES", help="covariates: a file with sample IDs, or columns")
+    add("--covar-name", metavar="LIST", help="use only these columns of --covar")
+    add("--features", metavar="LIST", help="the columns to analyse; * stands for any text")
+    add("--ignore", metavar="LIST", help="columns to leave out")
+
+    add = parser.add_argument_group("choosing samples and SNPs").add_argument
+    add("--keep", metavar="LIST", help="use only these samples")
+    add("--remove", metavar="LIST", help="leave out these samples")
+    add("--extract", metavar="LIST", help="use only these SNPs")
+    add("--exclude", metavar="LIST", help="leave out these SNPs")
+    add("--chr", metavar="NAMES", help="use only these chromosomes, such as 1-22,X")
+    add("--maf", type=float, metavar="F", help="leave out SNPs whose minor allele is rarer than F")
+    add("--geno", type=float, metavar="F", help="leave out SNPs that lack more than F of calls")

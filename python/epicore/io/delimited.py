@@ -12,14 +12,15 @@ import numpy as np
 from epicore import native
 from epicore.arrays import Floats, Ints, Texts
 from epicore.errors import InputError
+from epicore.facts import Fact
 from epicore.io.layout import BLANKS, Line, find_layout, has_content
 from epicore.io.text import PathLike, open_text, read_lines
-from epicore.io.words import COMMON, MISSING, is_number, shown
+from epicore.io.words import COMMON, MISSING, find_name, number_fault, shown
 
 if TYPE_CHECKING:
     from epicore._core.table import Cells
 
-__all__ = ["BLANKS", "Table", "find_name", "read_table"]
+__all__ = ["BLANKS", "Table", "read_table"]
 
 LINES_INSPECTED = 40
 CHARACTERS_AT_A_TIME = 1 << 20
@@ -62,30 +63,21 @@ class Table:
             raise self.not_a_number(row, int(columns[index]))
         return values
 
+    def fact(self, column: int) -> Fact:
+        """A column as numbers if it has nothing else, or as text."""
+        values = self.numbers([column], strict=False)[:, 0]
+        if np.isinf(values).any():
+            return np.where(np.isnan(values), "", self.texts(column))
+        return values
+
     def not_a_number(self, row: int, column: int) -> InputError:
         text = self.cells.texts(column)[row]
-        fault = "is not a number; correct it, or write NA if it is missing"
-        if is_number(text) and "," in text:
-            fault = "may be a decimal or a thousand; write it with a decimal point, or no comma"
-        return InputError(f"{self.place(row, column)}: {shown(text)} {fault}")
+        return InputError(f"{self.place(row, column)}: {shown(text)} {number_fault(text)}")
 
     def place(self, row: int, column: int | None = None) -> str:
         """Where a row or cell is, to begin a message."""
         line = f"{self.path}, line {self.lines[row]}"
         return line if column is None else f"{line}, column {shown(self.names[column])[1:-1]}"
-
-
-def find_name(names: Sequence[str], wanted: Sequence[str], source: str) -> int | None:
-    """The place of the first of `wanted` among `names`. Letter case only settles a tie."""
-    folded = [name.casefold() for name in names]
-    for name in wanted:
-        if folded.count(name.casefold()) == 1:
-            return folded.index(name.casefold())
-        if names.count(name) == 1:
-            return names.index(name)
-        if name.casefold() in folded:
-            raise InputError(f"{source}: several columns are named {shown(name)}; rename them")
-    return None
 
 
 def read_table(

@@ -1,1 +1,3 @@
 """Simulated studies with a known answer."""
+
+from epicore.simulate.unrelated import snps as snps

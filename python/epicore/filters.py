@@ -1,0 +1,133 @@
+"""The usual choices of samples and SNPs, under PLINK's names."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from epicore.arrays import Bools
+from epicore.errors import InputError
+from epicore.io import sample_files
+from epicore.io.words import shown
+from epicore.options import StudyOptions, choose, file_in, names_in, require_share
+from epicore.provenance import log
+from epicore.study import SampleIds, Study
+
+HUMAN_CODES = {"x": "23", "y": "24", "xy": "25", "mt": "26", "m": "26"}
+
+
+def choose_samples(study: Study, options: StudyOptions) -> Study:
+    if (keep := options.get("keep")) is not None:
+        study = study.without_samples(~_samples_in(study, keep, "--keep"), "outside --keep")
+    if (remove := options.get("remove")) is not None:
+        study = study.without_samples(_samples_in(study, remove, "--remove"), "in --remove")
+    return study
+
+
+def _samples_in(study: Study, wanted: Any, option: str) -> Bools:
+    ids = sample_files.require_ids(study, option)
+    if (path := file_in(wanted)) and path.is_file() and not names_in(path):
+        return np.zeros(study.samples, bool)
+    if path:
+        theirs = sample_files.read(path, study, "").ids
+    else:
+        theirs = SampleIds(np.array(names_in(wanted), str))
+    found = sample_files.listed(study, theirs, option)
+    _check_found(found, wanted, option, str(ids.individuals[0]))
+    return found
+
+
+def _check_found(found: Bools, wanted: Any, option: str, example: str) -> None:
+    """A list may hold more than the data does, but text that matches nothing is a slip."""
+    if found.any():
+        return
+    if isinstance(wanted, str) and not file_in(wanted):
+        raise InputError(f"{option} {shown(wanted)} is neither a file nor an ID in the data")
+    log.warning("%s matches nothing in the data, whose IDs are such as %r", option, example)
+
+
+def choose_columns(study: Study, features: Any, ignore: Any) -> Study:
+    """`--features` and `--ignore`, for a study that did not just come from a table."""
+    for wanted, option in ((features, "--features"), (ignore, "--ignore")):
+        if wanted is not None:
+            names = study.feature_names.astype(str).tolist()
+            found = choose([*names, *study.columns], wanted, option, study.origin.name)
+            if option == "--features" and found[len(names) :].any():
+                raise InputError("--features names a column that was set aside; give it to read()")
+            drop = found[: len(names)] == (option == "--ignore")
+            study = study.without_features(drop, f"SNPs that {option} rules out")
+    return study
+
+
+def choose_snps(study: Study, options: StudyOptions) -> Study:
+    if (extract := options.get("extract")) is not None:
+        drop = ~snps_in(study, extract, "--extract")
+        study = study.without_features(drop, "SNPs outside --extract")
+    if (exclude := options.get("exclude")) is not None:
+        study = study.without_features(snps_in(study, exclude, "--exclude"), "SNPs in --exclude")
+    if (wanted := options.get("chr")) is not None:
+        study = study.without_features(~_on_chromosomes(study, wanted), "SNPs outside --chr")
+    return study
+
+
+def snps_in(study: Study, wanted: Any, option: str) -> Bools:
+    """Marks the features that a list or file names. A line of a file may name several."""
+    listed = {word for line in names_in(wanted) for word in (line, *re.split(r"[\s,]+", line))}
+    names = study.feature_names.astype(str).tolist()
+    # A repeated name stands for all its copies, as in PLINK.
+    found = np.array([name in listed or name.rsplit("#", 1)[0] in listed for name in names])
+    _check_found(found, wanted, option, names[0])
+    return found
+
+
+def _on_chromosomes(study: Study, wanted: Any) -> Bools:
+    if study.snps.chromosomes is None:
+        raise InputError(f"{study.origin.name} has no chromosomes for --chr; use --extract")
+    names, places = np.unique(study.snps.chromosomes, return_inverse=True)
+    plain = [_plain(name) for name in names.tolist()]
+    chosen = np.zeros(len(names), bool)
+    for item in map(_plain, names_in(wanted if not isinstance(wanted, str) else wanted.split(","))):
+        if item in plain:
+            chosen |= np.equal(plain, item)
+        elif span := re.fullmatch(r"([0-9]{1,9})-(?:chr)?([0-9]{1,9})", item):
+            first, last = map(int, span.groups())
+            chosen |= [name.isdecimal() and first <= int(name) <= last for name in plain]
+        elif (same := [HUMAN_CODES.get(n, n) == HUMAN_CODES.get(item, item) for n in plain]).count(
+            True
+        ):
+            chosen |= same
+        else:
+            raise InputError(
+                f"{study.origin.name} has no chromosome {shown(item)}; it has"
+                f" {shown(', '.join(names.tolist()))}"
+            )
+    return chosen[places]
+
+
+def _plain(chromosome: str) -> str:
+    return chromosome.strip().casefold().removeprefix("chr")
+
+
+def choose_by_calls(study: Study, options: StudyOptions, threads: int) -> Study:
+    """`--geno` and `--maf`, among the samples that are left."""
+    geno, maf = options.get("geno"), options.get("maf")
+    if (geno is None and maf is None) or not len(study.snps):
+        return study
+    counts = np.concatenate([block.planes(threads).counts() for block in study.genotypes.blocks()])
+    called = counts[:, :3].sum(axis=1)
+    copies = counts[:, 1] + 2 * np.minimum(counts[:, 0], counts[:, 2])
+    sparse = np.zeros(len(counts), bool)
+    if geno is not None:
+        require_share("geno", geno)
+        sparse = counts[:, 3] / study.samples > geno
+        study = _without_snps(study, sparse, f"SNPs with more than {geno:g} of calls missing")
+    if maf is not None:
+        require_share("maf", maf, 0.5)
+        rare = (copies / np.maximum(1, 2 * called) < maf)[~sparse]
+        study = _without_snps(study, rare, f"SNPs with a minor allele frequency under {maf:g}")
+    return study
+
+
+def _without_snps(study: Study, drop: Bools, what: str) -> Study:
+    others = np.zeros(len(study.measurements or ()), bool)
+    return study.without_features(study.in_feature_order(drop, others), what)

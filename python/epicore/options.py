@@ -1,0 +1,87 @@
+"""The options that say how to read a study, shared by `read` and the association analyses."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from epicore.arrays import Bools
+from epicore.errors import InputError
+from epicore.io.text import PathLike, open_text
+from epicore.io.words import find_name, no_such_column
+from epicore.trait import TraitType, Transform
+
+# A list, names between commas, or a file with a name on each line.
+Names = PathLike | Iterable[str | int]
+
+
+class StudyOptions(TypedDict, total=False):
+    """See docs/formats.md. Each is the command's option of the same name."""
+
+    format: str | None
+    trait: str | None
+    trait_type: TraitType | None
+    transform: Transform | None
+    pheno: PathLike | None
+    covar: Any  # a file, `Names` of columns, or an array or DataFrame with a row for each sample
+    covar_name: Names | None
+    features: Names | None
+    ignore: Names | None
+    keep: Names | None
+    remove: Names | None
+    extract: Names | None
+    exclude: Names | None
+    chr: Names | int | None
+    maf: float | None
+    geno: float | None
+
+
+def file_in(value: object) -> Path | None:
+    """The file that an option names, if it names one."""
+    if isinstance(value, os.PathLike):
+        return Path(value)
+    # Unlike Path.exists, this is false for a list of names that is too long to be a path.
+    if isinstance(value, str) and os.path.exists(value) and not Path(value).is_dir():  # noqa: PTH110
+        return Path(value)
+    return None
+
+
+def names_in(value: Any) -> list[str]:
+    if value is None:
+        return []
+    if path := file_in(value):
+        with open_text(path) as stream:
+            lines = [line.strip().strip(',;"') for line in stream]
+        return [line for line in lines if line and not line.startswith("#")]
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip()]
+    return [str(name) for name in value] if isinstance(value, Iterable) else [str(value)]
+
+
+def choose(names: Sequence[str], wanted: Any, option: str, source: str) -> Bools:
+    """Marks the `wanted` among `names`. Each must be there, or be a pattern such as rs*."""
+    place = {name: i for i, name in enumerate(names)}
+    chosen = np.zeros(len(names), bool)
+    for name in names_in(wanted):
+        if name in place:
+            chosen[place[name]] = True
+        elif (found := find_name(names, [name], source)) is not None:
+            chosen[found] = True
+        elif matches := _matching(names, name):
+            chosen[matches] = True
+        else:
+            raise no_such_column(source, name, option, names)
+    return chosen
+
+
+def _matching(names: Sequence[str], pattern: str) -> list[int]:
+    from fnmatch import fnmatchcase
+
+    return [i for i, name in enumerate(names) if fnmatchcase(name.casefold(), pattern.casefold())]
+
+
+def require_share(name: str, value: Any, most: float = 1) -> None:
+    if not isinstance(value, int | float | np.floating) or not 0 <= value <= most:
+        raise InputError(f"{name} is {value!r}; give a number from 0 to {most:g}")
