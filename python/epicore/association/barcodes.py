@@ -82,7 +82,7 @@ def barcodes(
         raise InputError(f"time_limit is {time_limit!r}; give a number of seconds, 0 or more")
 
     run = Run.start(threads, comm)
-    study = prepare(X, y, run.threads, **options)
+    study = prepare(X, y, run.threads, within=within, **options)
     cases = study.cases("barcodes")
     orders = possible_orders(orders, len(study.snps))
     favoured = cases if direction == "risk" else ~cases
