@@ -7,7 +7,9 @@
 namespace epicore {
 
 void bind_barcode(py::module_ module);
+void bind_evolve(py::module_ module);
 void bind_genotype(py::module_ module);
+void bind_linkage(py::module_ module);
 void bind_table(py::module_ module);
 void bind_scan(py::module_ module);
 
@@ -18,7 +20,9 @@ static void bind(py::module_ module) {
   module.def("release_threads", &release_threads);
 
   bind_barcode(module.def_submodule("barcode"));
+  bind_evolve(module.def_submodule("evolve"));
   bind_genotype(module.def_submodule("genotype"));
+  bind_linkage(module.def_submodule("linkage"));
   bind_table(module.def_submodule("table"));
   bind_scan(module.def_submodule("scan"));
 }

@@ -1,7 +1,9 @@
 """The compiled core. Each `_core_<instruction set>` module has this interface."""
 
 from . import barcode as barcode
+from . import evolve as evolve
 from . import genotype as genotype
+from . import linkage as linkage
 from . import scan as scan
 from . import table as table
 
