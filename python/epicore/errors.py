@@ -1,7 +1,7 @@
 """The error for anything that the user can mend."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -17,3 +17,8 @@ def require_count(name: str, value: object, least: int, most: int | None = None)
     if not isinstance(value, Integral) or int(value) < least or (most and int(value) > most):
         allowed = f"from {least:,} to {most:,}" if most else f"of at least {least:,}"
         raise InputError(f"{name} is {value!r}; give a whole number {allowed}")
+
+
+def require_number(name: str, value: object, least: float, most: float) -> None:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} is {value!r}; give a number from {least:,} to {most:,}")

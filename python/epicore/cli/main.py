@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "scan": "test every pair of SNPs, or larger combination, and list the best",
     "barcodes": "find the sets of genotypes that differ most between cases and controls",
+    "linkage": "find the regions that affected relatives share together",
     "simulate": "make data with a known answer",
     "info": "show the build, instruction set and threads in use",
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epicore.arrays import Bools, Floats, Ints, Texts
-from epicore.errors import require_choice
+from epicore.errors import InputError, require_choice
 from epicore.provenance import Origin
 
 Measure = Literal["any", "both", "mean"]
@@ -54,8 +56,36 @@ class Pairs:
     relationships: Texts
     priors: Floats  # z where there is no linkage: `measure_sharing` of the prior probabilities
 
+    @classmethod
+    def named(
+        cls,
+        families: Texts,
+        first: Texts,
+        second: Texts,
+        relationships: Texts | None,
+        sharing: str,
+        place: Callable[[int], str],
+    ) -> Pairs:
+        """Pairs whose relationships a user has written, or sibs. `place` says where a row is."""
+        written = np.full(len(families), "sib") if relationships is None else relationships
+        words, rows, places = np.unique(written, return_index=True, return_inverse=True)
+        names = [_relationship(word) for word in words.tolist()]
+        for word, name, row in zip(words.tolist(), names, rows.tolist(), strict=True):
+            if name not in RELATIONSHIPS:
+                raise InputError(
+                    f"{place(row)}: the relationship is {word[:40]!r};"
+                    f" choose from {', '.join(RELATIONSHIPS)}"
+                )
+        chances = np.reshape([RELATIONSHIPS[name] for name in names], (-1, 3))
+        priors = measure_sharing(chances, sharing)
+        return cls(families, first, second, np.array(names, str)[places], priors[places])
+
     def __len__(self) -> int:
         return len(self.families)
+
+    def names(self) -> list[str]:
+        people = zip(self.families, self.first, self.second, strict=True)
+        return [f"{family}:{a}+{b}" for family, a, b in people]
 
     def take(self, pairs: Ints | Bools) -> Pairs:
         return Pairs(**{key: held[pairs] for key, held in vars(self).items()})
@@ -82,6 +112,13 @@ class Sharing:
     pairs: Pairs
     loci: Loci  # in any order
     origin: Origin = field(default_factory=Origin)
+
+
+def _relationship(text: str) -> str:
+    """One spelling for "Half sibs", "half_sibling" and "halfsib"."""
+    word = re.sub(r"full|first|pairs?$|s$", "", re.sub(r"[\W_]", "", text.lower()))
+    spellings = {name.replace("-", ""): name for name in RELATIONSHIPS}
+    return spellings.get(word.replace("sibling", "sib"), text)
 
 
 def number_chromosomes(positions: Floats) -> Texts:
