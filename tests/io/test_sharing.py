@@ -55,6 +55,7 @@ def genehunter():
     [
         MATRIX,
         MATRIX.replace("\t", "  "),
+        MATRIX.replace("\t", "\t\t"),
         MATRIX.replace("\t", ";").replace(".", ","),
         MATRIX.replace("7,11", '"7,11"').replace("4,5", '"4,5"').replace("\t", ","),
         "Sharing in study 1\n\n" + MATRIX.upper().replace("MY", "my").replace("\n", "\r\n\r\n"),
@@ -98,6 +99,7 @@ def test_a_marker_off_the_map_is_left_out_unless_it_is_named_a_factor(tmp_path):
         (MATRIX.replace("0.125", "-0.1"), "line 3, column 2.5: -0.1 is no probability"),
         (MATRIX.replace("0.125", ""), "line 3, column 2.5: the cell has no value"),
         (MATRIX.replace("0.125", "high"), "line 3, column 2.5: 'high' is not a number"),
+        (MATRIX.replace("2.5", "NA"), "column 4 has no heading"),
         (MATRIX.replace("my2", ""), "line 3, column Ped: the cell is empty"),
         (MATRIX.replace("\t", ","), "quote each pair"),
         (MATRIX.partition("\n")[2], "no column Ped"),
@@ -158,7 +160,7 @@ def test_genehunters_dump_with_and_without_a_pedigree(tmp_path):
 
 def test_real_merlin_output_equals_a_direct_look_up(data):
     path = data / "families/mixed/merlin.ibd.gz"
-    rows = (line.split() for line in gzip.open(path, "rt").readlines()[1:])
+    rows = map(str.split, gzip.decompress(path.read_bytes()).decode().splitlines()[1:])
     p0 = {(family, frozenset(ids), marker): float(p) for family, *ids, marker, p, _, _ in rows}
     found = read_sharing(path)
     people = zip(found.pairs.families, found.pairs.first, found.pairs.second, strict=True)

@@ -17,7 +17,7 @@ from epicore.io.family_text import as_number, beside
 from epicore.io.genetic_map import chromosome_name, read_map
 from epicore.io.ibd_rows import on_autosomes, require_probabilities
 from epicore.io.text import PathLike
-from epicore.io.words import shown
+from epicore.io.words import MISSING, shown
 from epicore.provenance import Origin, log
 
 FAMILY_HEADINGS = ("ped", "pedigree", "family", "fid", "famid")
@@ -30,11 +30,7 @@ def read_sharing_matrix(
 ) -> Sharing:
     table = read_table(path)
     pairs, described = _pairs(table, measure)
-    columns = np.array([n for n, name in enumerate(table.names) if name and n not in described])
-    if not len(columns):
-        raise InputError(f"{path} has no columns of sharing; head each with its position in cM")
-    if nameless := [n for n, name in enumerate(table.names) if n and not name]:
-        raise InputError(f"{path}: column {nameless[0] + 1} has no heading; give it its position")
+    columns = _headed_columns(table, described)
     headings = np.array(table.names)[columns]
     loci, kept, origin = _loci(path, headings, map, _named(table, environment, columns))
     columns = columns[kept]
@@ -43,6 +39,20 @@ def read_sharing_matrix(
         part = slice(start, start + COLUMNS_AT_A_TIME)
         values[:, part] = _probabilities(table, columns[part])
     return Sharing(values, pairs, loci.take(kept), origin)
+
+
+def _headed_columns(table: Table, described: set[int | None]) -> Ints:
+    """Row numbers at the left and empty columns need no heading, and are passed over."""
+    columns = []
+    for column, name in enumerate(table.names):
+        if name.lower() in MISSING:
+            if column and any(table.cells.texts(column)):
+                raise InputError(f"{table.path}: column {column + 1} has no heading; give it one")
+        elif column not in described:
+            columns.append(column)
+    if not columns:
+        raise InputError(f"{table.path} has no sharing; add a column for each position in cM")
+    return np.array(columns)
 
 
 def _probabilities(table: Table, columns: Ints) -> Floats:
