@@ -10,6 +10,8 @@ void bind_barcode(py::module_ module);
 void bind_evolve(py::module_ module);
 void bind_genotype(py::module_ module);
 void bind_linkage(py::module_ module);
+void bind_output(py::module_ module);
+void bind_pedigree(py::module_ module);
 void bind_table(py::module_ module);
 void bind_scan(py::module_ module);
 
@@ -23,6 +25,8 @@ static void bind(py::module_ module) {
   bind_evolve(module.def_submodule("evolve"));
   bind_genotype(module.def_submodule("genotype"));
   bind_linkage(module.def_submodule("linkage"));
+  bind_output(module.def_submodule("output"));
+  bind_pedigree(module.def_submodule("pedigree"));
   bind_table(module.def_submodule("table"));
   bind_scan(module.def_submodule("scan"));
 }

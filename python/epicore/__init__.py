@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
     from epicore.family.linkage import linkage as linkage
+    from epicore.family.ibd import ibd as ibd
     from epicore.inputs import read as read
     from epicore.io.formats import write_study as write_study
     from epicore.result import Result as Result
@@ -23,6 +24,7 @@ _HOMES = {
     "Result": "result",
     "Study": "study",
     "barcodes": "association.barcodes",
+    "ibd": "family.ibd",
     "kernels": "kernels",
     "linkage": "family.linkage",
     "read": "inputs",

@@ -4,6 +4,8 @@ from . import barcode as barcode
 from . import evolve as evolve
 from . import genotype as genotype
 from . import linkage as linkage
+from . import output as output
+from . import pedigree as pedigree
 from . import scan as scan
 from . import table as table
 

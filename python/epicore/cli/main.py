@@ -28,6 +28,7 @@ COMMANDS = {
     "barcodes": "find the sets of genotypes that differ most between cases and controls",
     "linkage": "find the regions that affected relatives share together",
     "simulate": "make data with a known answer",
+    "ibd": "estimate IBD sharing between relatives from their markers",
     "info": "show the build, instruction set and threads in use",
 }
 

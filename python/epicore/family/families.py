@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,18 +19,18 @@ MOST_ALLELES = 255
 Calls = NDArray[np.uint8]
 
 
-class CallSource(Protocol):
-    """An array of calls, or a file that is unpacked only for the markers that are asked for."""
-
-    def __getitem__(self, markers: Ints, /) -> Calls: ...
-
-
 @dataclass(frozen=True)
 class Families:
     pedigree: Pedigree
     markers: Loci  # a marker with no position (NaN) is not used
-    calls: CallSource
+    calls: Calls | Callable[[Ints, Ints], Calls]  # a large file is unpacked only as it is needed
     origin: Origin
     # Markers × allele numbers. Frequencies are counted where a row is NaN, or there is no table.
     frequencies: Floats | None = None
     kosambi: bool = False  # whether the map's distances are Kosambi's, not Haldane's
+
+    def calls_of(self, markers: Ints, people: Ints | None = None) -> Calls:
+        if callable(self.calls):
+            return self.calls(markers, np.arange(len(self.pedigree)) if people is None else people)
+        calls = self.calls[markers]
+        return calls if people is None else calls.take(people, axis=1)

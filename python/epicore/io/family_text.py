@@ -10,6 +10,8 @@ from epicore.io.text import open_text, read_lines
 
 Row = tuple[int, list[str]]  # a line's number and its fields
 
+NO_ALLELE = {"0", "-9", "-", ".", "?", "X", "N", "NA"}
+
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that hold anything, with only white space between their fields."""
@@ -57,3 +59,9 @@ def beside(path: Path, *suffixes: str) -> Path | None:
             if (found := Path(f"{stem}{ending}")).is_file() and found != path:
                 return found
     return None
+
+
+def allele_name(word: str) -> str:
+    """One spelling for "a" and "A", or for "07" and "7". Empty for no call."""
+    name = (word.lstrip("0") if word.isdecimal() else word.upper()).removesuffix(".0")
+    return "" if name in NO_ALLELE else name

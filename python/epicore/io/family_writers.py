@@ -46,7 +46,7 @@ def write_families(families: Families, path: PathLike) -> list[Path]:
 
 def _write_people(families: Families, stream: TextIO) -> None:
     pedigree = families.pedigree
-    calls = families.calls[np.arange(len(families.markers))]
+    calls = families.calls_of(np.arange(len(families.markers)))
     alleles = range(int(calls.max()) + 1)
     words = np.array([[f"{a}/{b}" for b in alleles] for a in alleles], object)
     fathers, mothers = (

@@ -7,20 +7,21 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from epicore import native
+
 Columns = Mapping[str, NDArray[Any]]
 
-ROWS_AT_A_TIME = 50_000
+ROWS_AT_A_TIME = 4096
 NOT_AVAILABLE = "NA"
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def write(columns: Columns, stream: TextIO) -> None:
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    writer.writerow(columns)
+    csv.writer(stream, delimiter="\t", lineterminator="\n").writerow(columns)
     for start in range(0, len(next(iter(columns.values()))), ROWS_AT_A_TIME):
-        parts = [values[start : start + ROWS_AT_A_TIME] for values in columns.values()]
-        writer.writerows(zip(*(_stored_cells(part) for part in parts), strict=True))
+        parts = [_storable(values[start : start + ROWS_AT_A_TIME]) for values in columns.values()]
+        stream.write(native.core.output.format_rows(parts, "".join(FORMULA_STARTS)))
 
 
 def read(stream: TextIO, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
@@ -32,7 +33,7 @@ def read(stream: TextIO, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
 def aligned(columns: Columns) -> str:
     padded = []
     for name, values in columns.items():
-        cells = [name, *(_printable(cell) for cell in _cells(values, ".6g"))]
+        cells = [name, *(_printable(cell) for cell in _cells(values))]
         width = max(map(len, cells))
         pad = str.rjust if values.dtype.kind in "iuf" else str.ljust
         padded.append([pad(cell, width) for cell in cells])
@@ -44,17 +45,19 @@ def _printable(cell: str) -> str:
     return cell if cell.isprintable() else repr(cell)
 
 
-def _cells(values: NDArray[Any], precision: str) -> list[str]:
+def _cells(values: NDArray[Any]) -> list[str]:
     if values.dtype.kind == "f":
-        return [format(x, precision) if x == x else NOT_AVAILABLE for x in values.tolist()]
+        return [f"{x:.6g}" if x == x else NOT_AVAILABLE for x in values.tolist()]
     return [str(value) for value in values.tolist()]
 
 
-def _stored_cells(values: NDArray[Any]) -> list[str]:
-    cells = _cells(values, ".10g")
-    if values.dtype.kind in "iufb":
-        return cells
-    return ["'" + cell if cell.startswith(FORMULA_STARTS) else cell for cell in cells]
+def _storable(values: NDArray[Any]) -> NDArray[Any]:
+    """`values` in one of the three types that the core writes."""
+    if values.dtype.kind in "fi":
+        return np.ascontiguousarray(values, np.float64 if values.dtype.kind == "f" else np.int64)
+    if values.dtype.kind == "U" and values.dtype.isnative:
+        return np.ascontiguousarray(values)
+    return np.array([str(value) for value in values.tolist()], str)
 
 
 def _values(cells: list[str], kind: str) -> NDArray[Any]:

@@ -1,0 +1,123 @@
+"""Which markers are used, and where along each chromosome sharing is reported."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from epicore.arrays import Floats, Ints, Texts
+from epicore.errors import InputError
+from epicore.family.families import Families
+from epicore.family.sharing import Loci
+from epicore.family.thinning import thin_markers
+from epicore.io.genetic_map import chromosome_order, is_autosome
+from epicore.provenance import Origin, log
+from epicore.run.loop import Run
+
+NONE = -1
+DECIMALS = 8  # of a cM: closer positions are one
+FINEST_GRID = 0.001
+# Markers at one position can still have a crossover between them, if nothing else explains them.
+LEAST_THETA = 1e-9
+
+
+@dataclass(frozen=True)
+class Route:
+    """The stops along one chromosome: its markers, and the points that are reported."""
+
+    markers: Ints  # as numbers among the markers used, or NONE
+    columns: Ints  # as numbers among `points`, or NONE
+    thetas: Floats  # since the stop before
+    points: Loci
+
+
+def plan_routes(
+    families: Families, grid: float | None, thin: bool, origin: Origin, run: Run
+) -> tuple[list[Route], Ints, Origin]:
+    """A route for each chromosome, and the markers that they use."""
+    loci = families.markers
+    chromosomes, origin = _markers_by_chromosome(loci, origin)
+    kept = thin_markers(families, chromosomes, run) if thin else chromosomes
+    used = np.concatenate(kept)
+    thinned = np.zeros(len(loci), bool)
+    thinned[np.concatenate(chromosomes)] = True
+    thinned[used] = False
+    origin = origin.leave_out(
+        "markers in LD with one that is kept (--no-thin keeps them)", loci.names[thinned].tolist()
+    )
+    if families.kosambi:
+        log.info("the map's heading says Kosambi, so its distances are converted to Haldane's")
+    routes, first = [], 0
+    for everything, markers in zip(chromosomes, kept, strict=True):
+        whole_map = loci.positions[everything]
+        routes.append(_route(loci.take(markers), first, whole_map, grid, families.kosambi))
+        first += len(markers)
+    return routes, used, origin
+
+
+def require_grid(grid: float | None) -> None:
+    if grid and not FINEST_GRID <= grid < np.inf:
+        raise InputError(f"grid is {grid!r}; give a step in cM of at least {FINEST_GRID}")
+
+
+def grid_points(start: float, end: float, step: float) -> Floats:
+    """From `start` to the first point at or beyond `end`, as MERLIN's are."""
+    steps = np.ceil(np.round((end - start) / step, DECIMALS))
+    return np.round(start + step * np.arange(steps + 1), DECIMALS)
+
+
+def join_loci(parts: list[Loci]) -> Loci:
+    return Loci(
+        **{key: np.concatenate([vars(part)[key] for part in parts]) for key in vars(parts[0])}
+    )
+
+
+def _markers_by_chromosome(loci: Loci, origin: Origin) -> tuple[list[Ints], Origin]:
+    placed = ~np.isnan(loci.positions)
+    usable = placed & is_autosome(loci.chromosomes)
+    if not usable.any():
+        fault = (
+            "is on an autosome, and X is not supported"
+            if placed.any()
+            else "has a place on the map"
+        )
+        raise InputError(f"{origin.name}: no marker {fault}; check the map's names and chromosomes")
+    if usable.sum() > 2 and not loci.positions[usable].any():
+        raise InputError(f"{origin.name}: every marker is at 0; give a map with cM or base pairs")
+    origin = origin.leave_out("markers with no place on the map", loci.names[~placed].tolist())
+    origin = origin.leave_out(
+        "markers on X or another chromosome that is no autosome",
+        loci.names[placed & ~usable].tolist(),
+    )
+    order = np.flatnonzero(usable)[np.argsort(loci.positions[usable], kind="stable")]
+    chromosomes = loci.chromosomes[order]
+    return [order[chromosomes == name] for name in chromosome_order(chromosomes)], origin
+
+
+def _route(
+    markers: Loci, first: int, whole_map: Floats, grid: float | None, kosambi: bool
+) -> Route:
+    at_markers = np.round(markers.positions, DECIMALS)
+    points = grid_points(whole_map[0], whole_map[-1], grid) if grid else np.unique(at_markers)
+    following = np.minimum(np.searchsorted(at_markers, points), len(markers) - 1)
+    is_marker = at_markers[following] == points
+    names: Texts = np.where(is_marker, markers.names[following], "")
+
+    positions = np.concatenate([at_markers, points[~is_marker]])
+    numbers, columns = np.full((2, len(positions)), NONE)
+    numbers[: len(markers)] = first + np.arange(len(markers))
+    columns[following[is_marker]] = np.flatnonzero(is_marker)
+    columns[len(markers) :] = np.flatnonzero(~is_marker)
+    order = np.argsort(positions, kind="stable")
+    haldane = _to_haldane(positions[order], whole_map) if kosambi else positions[order]
+    thetas = np.maximum(-np.expm1(-np.diff(haldane, prepend=haldane[0]) / 50) / 2, LEAST_THETA)
+    chromosome = np.full(len(points), markers.chromosomes[0])
+    return Route(numbers[order], columns[order], thetas, Loci(names, chromosome, points))
+
+
+def _to_haldane(positions: Floats, whole_map: Floats) -> Floats:
+    """Positions that give neighbouring markers the recombination that Kosambi's function does."""
+    knots = np.append(whole_map, max(whole_map[-1], positions[-1]))
+    gaps = 50 * (np.logaddexp(0, np.diff(knots) / 25) - np.log(2))
+    return np.asarray(np.interp(positions, knots, np.cumsum([0, *gaps])))
