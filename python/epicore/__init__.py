@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from epicore.association.barcodes import barcodes as barcodes
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
-    from epicore.family.linkage import linkage as linkage
     from epicore.family.ibd import ibd as ibd
+    from epicore.family.linkage import linkage as linkage
     from epicore.inputs import read as read
     from epicore.io.formats import write_study as write_study
     from epicore.result import Result as Result
