@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 
 
 def add_family_options(parser: ArgumentParser, grid: str) -> None:
-    """All but --map, which serves other inputs too. `grid` describes that option's default."""
-    add = parser.add_argument_group("pedigree files").add_argument
-    add("--dat", metavar="FILE", help="what the columns are (default: NAME.dat, if it exists)")
+    """Those that `ibd` and `linkage` share. `grid` describes that option's default."""
+    add = parser.add_argument_group("pedigrees").add_argument
+    add("--dat", metavar="FILE", help="the pedigree's columns (default: the .dat beside it)")
+    add("--trait", metavar="NAME", help="the affection status, if the pedigree has several")
     add("--freq", metavar="FILE", help="allele frequencies (default: NAME.freq, or else counted)")
-    add("--trait", metavar="NAME", help="which affection status of the .dat (default: the first)")
-    add("--grid", type=float, metavar="CM", help=f"the step between positions (default: {grid})")
+    add("--grid", type=float, metavar="CM", help=f"between positions (default: {grid})")
     add(
         "--no-thin",
         dest="thin",

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
+from epicore.cli.family_options import add_family_options
 from epicore.family.filters import DEFAULT_FILTERS
 from epicore.family.linkage import SEARCHES, linkage
 from epicore.family.sharing import MEASURES
@@ -12,7 +13,11 @@ from epicore.run.permutations import DEFAULT_PERMUTATIONS
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", help="a sharing matrix, MERLIN's .ibd or GENEHUNTER's IBD dump")
+    add(
+        "data",
+        metavar="DATA",
+        help="a .ped or .bed, a sharing matrix, IBD probabilities or segments",
+    )
     add("--order", metavar="K", help="loci in a set, or a range such as 2-3 (default 2)")
     add("--search", type=str.lower, choices=SEARCHES, help="(default: exact where that is quick)")
     add("--top", type=int, metavar="N", help="regions to list (default 20)")
@@ -35,8 +40,8 @@ def _add_reading_options(parser: ArgumentParser) -> None:
     add("--map", metavar="FILE", help="the markers' chromosomes and cM")
     add("--environment", metavar="NAMES", help="a matrix's columns that are factors, not markers")
     add("--ped", metavar="FILE", help="the pedigree that says who in an IBD file is affected")
-    add("--dat", metavar="FILE", help="the pedigree's columns (default: the .dat beside it)")
-    add("--trait", metavar="NAME", help="the affection status, if the pedigree has several")
+    add("--pairs", metavar="FILE", help="the affected pairs, for a file of segments")
+    add_family_options(parser, grid="1; 0 for the markers")
 
 
 def _add_score_options(parser: ArgumentParser) -> None:

@@ -68,7 +68,8 @@ class Multipoint:
         run: Run,
     ) -> Multipoint:
         """The pairs are in the order of their families, and each is of one family."""
-        require_grid(grid)
+        if grid:
+            require_grid(grid)
         routes, used, origin = plan_routes(families, grid, thin, origin, run)
         calls = families.calls_of(used)
         frequencies, typed = _frequencies(families, used, calls)

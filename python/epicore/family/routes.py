@@ -56,8 +56,8 @@ def plan_routes(
     return routes, used, origin
 
 
-def require_grid(grid: float | None) -> None:
-    if grid and not FINEST_GRID <= grid < np.inf:
+def require_grid(grid: float) -> None:
+    if not FINEST_GRID <= grid < np.inf:
         raise InputError(f"grid is {grid!r}; give a step in cM of at least {FINEST_GRID}")
 
 

@@ -26,25 +26,30 @@ Converter = Callable[[str, Floats], Floats]  # from a chromosome's positions to 
 
 def sharing_from_segments(
     data: PathLike,
-    pairs: PathLike,
+    pairs: PathLike | None = None,
     *,
+    ped: PathLike | None = None,
+    dat: PathLike | None = None,
+    trait: str | None = None,
     map: PathLike | None = None,
     grid: float = 1,
     sharing: str = DEFAULT_MEASURE,
 ) -> Sharing:
-    """`data` is from KING, IBIS or hap-ibd, and `pairs` lists the affected pairs or is their
-    pedigree. `map` turns base pairs into cM. A pair with no segment shares nothing."""
+    """`data` is from KING, IBIS or hap-ibd, and the affected pairs are listed in `pairs` or
+    found in `ped`. `map` turns base pairs into cM. A pair with no segment shares nothing."""
     path = Path(data)
-    require_grid(grid or -1)
+    require_grid(grid)
+    if (pairs and ped) or not (source := pairs or ped):
+        raise InputError(f"{path} does not say who is affected; give either --pairs or --ped")
     if not (program := segment_program(path)):
         raise InputError(f"{path} holds no segments; give the output of KING, IBIS or hap-ibd")
-    listed, origin = read_pairs(Path(pairs), sharing)
+    listed, origin = read_pairs(Path(source), sharing, bool(ped), dat, trait)
     files = (path, *origin.files, *([Path(map)] if map else []))
     origin = replace(origin, files=files, options={"grid": grid})
 
     in_cm = program == "IBIS" and not map
     candidates, extents = _collect(read_segments(path, program), listed, in_cm)
-    rows, segments = _match(candidates, listed, path, Path(pairs))
+    rows, segments = _match(candidates, listed, path, Path(source))
     if map:
         to_cm = _converter(Path(map))
     else:

@@ -69,7 +69,7 @@ class Pairs:
         """Pairs whose relationships a user has written, or sibs. `place` says where a row is."""
         written = np.full(len(families), "sib") if relationships is None else relationships
         words, rows, places = np.unique(written, return_index=True, return_inverse=True)
-        names = [_relationship(word) for word in words.tolist()]
+        names = [relationship_name(word) for word in words.tolist()]
         for word, name, row in zip(words.tolist(), names, rows.tolist(), strict=True):
             if name not in RELATIONSHIPS:
                 raise InputError(
@@ -114,7 +114,7 @@ class Sharing:
     origin: Origin = field(default_factory=Origin)
 
 
-def _relationship(text: str) -> str:
+def relationship_name(text: str) -> str:
     """One spelling for "Half sibs", "half_sibling" and "halfsib"."""
     word = re.sub(r"full|first|pairs?$|s$", "", re.sub(r"[\W_]", "", text.lower()))
     spellings = {name.replace("-", ""): name for name in RELATIONSHIPS}

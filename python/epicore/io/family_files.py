@@ -20,9 +20,6 @@ from epicore.io.pedigree import find_layout, read_people, trait_field
 from epicore.io.text import PathLike
 from epicore.provenance import Origin
 
-PEDIGREE_SUFFIXES = (".ped", ".pre")
-BED_SUFFIXES = (".bed", ".bim", ".fam")
-
 
 def read_families(
     path: PathLike,
@@ -49,9 +46,9 @@ def read_families(
 
 def _main_file(path: Path) -> Path:
     """`path` may also be a PLINK set's .bim or .fam, or the name that the files share."""
-    if path.suffix.lower() in BED_SUFFIXES[1:]:
+    if path.suffix.lower() in (".bim", ".fam"):
         return beside(path, ".bed") or path.with_suffix(".bed")
-    if not path.exists() and (found := beside(Path(f"{path}._"), *PEDIGREE_SUFFIXES, ".bed")):
+    if not path.exists() and (found := beside(Path(f"{path}._"), ".ped", ".bed")):
         return found
     if plain_name(path).suffix.lower() in (".map", ".dat", ".freq", ".pgen", ".vcf", ".bcf"):
         raise InputError(f"{path} holds no families; give the .ped, or a PLINK .bed with parents")

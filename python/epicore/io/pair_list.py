@@ -10,12 +10,12 @@ import numpy as np
 
 from epicore.errors import InputError
 from epicore.family.pedigree import Pedigree, Person
-from epicore.family.sharing import RELATIONSHIPS, Pairs, measure_sharing
+from epicore.family.sharing import RELATIONSHIPS, Pairs, relationship_name
 from epicore.io.family_text import Row, plain_name, rows_of
-from epicore.io.pedigree import read_pedigree
+from epicore.io.pedigree import PEDIGREE_SUFFIXES, read_pedigree
+from epicore.io.text import PathLike
 from epicore.provenance import Origin
 
-PEDIGREE_SUFFIXES = (".ped", ".pre", ".fam")
 HEADINGS = {
     "family": re.compile(r"fid1?|fam(ily)?(id)?|ped(igree)?"),
     "first": re.compile(r"(i?id|sample|person|ind)1"),
@@ -30,9 +30,11 @@ LAYOUTS = {
 }
 
 
-def read_pairs(path: Path, sharing: str) -> tuple[Pairs, Origin]:
-    if plain_name(path).suffix.lower() in PEDIGREE_SUFFIXES:
-        pedigree = read_pedigree(path)
+def read_pairs(
+    path: Path, sharing: str, is_pedigree: bool, dat: PathLike | None, trait: str | None
+) -> tuple[Pairs, Origin]:
+    if is_pedigree or plain_name(path).suffix.lower() in PEDIGREE_SUFFIXES:
+        pedigree = read_pedigree(path, dat=dat, trait=trait)
         first, second = pedigree.pairs_among(pedigree.affected)
         pairs, _, origin = pedigree.linkage_pairs(first, second, pedigree.origin, sharing)
     else:
@@ -58,19 +60,17 @@ def _read_list(path: Path, sharing: str) -> tuple[Pairs, Origin]:
             role: fields[n] for role, n in columns.items()
         }
         family, first, second, relationship = map(cells.__getitem__, HEADINGS)
-        if relationship.lower() not in RELATIONSHIPS:
-            raise InputError(
-                f"{path}, line {line}: the relationship is {relationship!r};"
-                f" choose from {', '.join(RELATIONSHIPS)}"
-            )
         if first == second:
             raise InputError(f"{path}, line {line}: both are {first}; give two people")
         if (key := (family, *sorted((first, second)))) in found:
             repeats.append(f"{first}+{second}")
-        found.setdefault(key, (family, first, second, relationship.lower()))
-    families, firsts, seconds, relationships = np.array(list(found.values()), str).reshape(-1, 4).T
-    priors = np.array([RELATIONSHIPS[name] for name in relationships]).reshape(-1, 3)
-    pairs = Pairs(families, firsts, seconds, relationships, measure_sharing(priors, sharing))
+        found.setdefault(key, (family, first, second, relationship, str(line)))
+    families, firsts, seconds, relationships, lines = (
+        np.array([*found.values()], str).reshape(-1, 5).T
+    )
+    pairs = Pairs.named(
+        families, firsts, seconds, relationships, sharing, lambda n: f"{path}, line {lines[n]}"
+    )
     return pairs, Origin((path,)).leave_out("pairs that are listed again", repeats)
 
 
@@ -91,7 +91,7 @@ def _layout(rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
     if rows and not columns:
         fields = rows[0][1]
         # The fourth of KING's columns follows the family's name, given again.
-        described = fields[-1].lower() in RELATIONSHIPS or (
+        described = relationship_name(fields[-1]) in RELATIONSHIPS or (
             len(fields) == 4 and fields[0] != fields[2]
         )
         if columns := dict(LAYOUTS.get(len(fields) - described, {})):

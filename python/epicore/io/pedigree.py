@@ -16,6 +16,7 @@ from epicore.io.locus_file import Layout, read_layout
 from epicore.io.text import PathLike
 from epicore.provenance import Origin, log
 
+PEDIGREE_SUFFIXES = (".ped", ".pre", ".fam")
 LAYOUT_SUFFIXES = (".dat", ".par", ".loc")
 LINES_ABOVE_HEADER = 20
 NO_PARENT = {"0", "0.0", ".", "-9", "NA", "N/A", "?"}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from epicore.errors import require_choice
+from epicore.family.derived_sharing import derive_sharing, derived_format, options_for
 from epicore.family.sharing import DEFAULT_MEASURE, MEASURES, Measure, Sharing
 from epicore.io.family_text import lines_of
 from epicore.io.genehunter import read_genehunter
@@ -17,7 +18,7 @@ from epicore.io.merlin_ibd import read_merlin_ibd
 from epicore.io.sharing_matrix import read_sharing_matrix
 from epicore.io.text import PathLike
 
-FORMATS = ("matrix", "merlin", "genehunter")
+FORMATS = ("matrix", "merlin", "genehunter", "ped", "segments")
 LINES_INSPECTED = 20
 GENEHUNTER_ROW = re.compile(r"-?[\d.]+\s+\S+\s+[^\s,]+,[^\s,]+(\s+[-+\d.eE]+){6}")
 
@@ -32,14 +33,21 @@ class SharingOptions(TypedDict, total=False):
     ped: PathLike | None
     dat: PathLike | None
     trait: str | None
+    freq: PathLike | None
+    grid: float
+    thin: bool
+    pairs: PathLike | None
 
 
 def read_sharing(path: PathLike, threads: int = 1, **options: Unpack[SharingOptions]) -> Sharing:
     path, measure = Path(path), options.get("sharing") or DEFAULT_MEASURE
     require_choice("sharing", measure, MEASURES)
-    format = options.get("format") or format_of(path)
+    format = options.get("format") or derived_format(path) or format_of(path)
     require_choice("format", format, FORMATS)
-    if format == "matrix":
+    own = options_for(format, options)
+    if format in ("ped", "segments"):
+        found = derive_sharing(path, format, measure, threads, own)
+    elif format == "matrix":
         found = read_sharing_matrix(
             path, measure, options.get("map"), options.get("environment", ())
         )
