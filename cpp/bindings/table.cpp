@@ -3,6 +3,7 @@
 #include "bindings/arrays.hpp"
 #include "table/cells.hpp"
 #include "table/codes.hpp"
+#include "table/vcf.hpp"
 
 namespace epicore {
 namespace {
@@ -50,6 +51,12 @@ Array<int8_t> translate(const Array<uint8_t>& codes, int64_t first, const Array<
   return values;
 }
 
+py::tuple vcf(std::string_view text, int64_t samples) {
+  const VcfRecords found = without_gil([&] { return parse_vcf(text, samples); });
+  return py::make_tuple(found.sites, to_array(found.usable), to_array(found.alleles),
+                        found.bad_line);
+}
+
 }  // namespace
 
 void bind_table(py::module_ module) {
@@ -60,6 +67,7 @@ void bind_table(py::module_ module) {
       .def("codes", &codes)
       .def("texts", &Cells::texts)
       .def("numbers", &numbers);
+  module.def("parse_vcf", &vcf);
   module.def("tally", &tally);
   module.def("translate", &translate);
 }

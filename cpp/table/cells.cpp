@@ -67,6 +67,7 @@ Cells::Cells(char separator, int64_t columns, std::vector<std::string> words)
     keys_[slot] = key_of(word);
     code_in_slot_[slot] = code;
     if (word.size() == 1) code_of_byte_[uint8_t(word[0])] = code;
+    if (word.size() == 2) code_of_two_bytes_[uint16_t(key_of(word))] = code;
   }
 }
 
@@ -89,6 +90,24 @@ void Cells::reserve(size_t bytes) {
   (void)codes_.release();
   codes_.reset(grown);
   capacity_ = bytes;
+}
+
+// Codes the run of common words of one or two bytes that most of a row is, and returns its length.
+int64_t Cells::short_words(const char*& start, uint8_t* __restrict codes, int64_t room) const {
+  const auto* at = reinterpret_cast<const uint8_t*>(start);
+  const uint8_t separator = separator_, *two_bytes = code_of_two_bytes_.data();
+  int64_t count = 0;
+  for (uint8_t code; count < room && at[0] != '\n'; codes[count++] = code) {
+    if (at[1] == separator && (code = code_of_byte_[at[0]]) != kUncommon) {
+      at += 2;
+    } else if ((code = two_bytes[at[0] << 8 | at[1]]) != kUncommon && at[2] == separator) {
+      at += 3;
+    } else {
+      break;
+    }
+  }
+  start = reinterpret_cast<const char*>(at);
+  return count;
 }
 
 // Leaves `at` on the separator or line end after the cell. False if a quote is never closed.
@@ -132,12 +151,8 @@ BadRow Cells::add(std::string_view text, int64_t first_line) {
     int64_t cells = 0, filled = 0;  // `filled` ends after the last cell that is not empty
     grown.clear();
     for (;; ++at) {
-      for (uint8_t code;
-           (code = code_of_byte_[uint8_t(*at)]) != kUncommon && at[1] == separator && cells < width;
-           at += 2) {
-        row[cells] = code;
-        filled = ++cells;
-      }
+      if (const int64_t run = cells < width ? short_words(at, row + cells, width - cells) : 0)
+        filled = cells += run;
       if (separator == ' ') {
         while (is_blank(*at)) ++at;
         if (*at == '\n') break;

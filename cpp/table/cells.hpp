@@ -53,11 +53,13 @@ class Cells {
   void reserve(size_t bytes);
   int slot_of(uint64_t key) const;
   uint8_t code_of(std::string_view word) const;
+  int64_t short_words(const char*& at, uint8_t* codes, int64_t room) const;
   bool next_cell(const char*& at, const char* end, std::string_view& cell);
 
   char separator_;
   std::vector<std::string> words_, uncommon_;
   std::array<uint8_t, 256> code_of_byte_;
+  std::vector<uint8_t> code_of_two_bytes_ = std::vector<uint8_t>(1 << 16, kUncommon);
   std::array<uint64_t, kSlots> keys_{};
   std::array<uint8_t, kSlots> code_in_slot_;
   std::unique_ptr<uint8_t, Release> codes_;

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from epicore import facts
 from epicore.errors import InputError
 from epicore.io import memory, sample_files
-from epicore.io.words import shown
+from epicore.io.words import listed, shown
 from epicore.options import choose, file_in, names_in
+from epicore.provenance import log
 from epicore.study import Covariates, Study
 
 MOST_COVARIATES = 500
@@ -52,7 +54,7 @@ def with_covariates(study: Study, covar: Any, covar_name: Any) -> Study:
             names.append(name)
             design.append(fact)
             continue
-        folded = np.strings.lower(fact)
+        folded = np.array([normalize("NFKC", word).casefold() for word in fact.tolist()])
         levels, first = np.unique(folded, return_index=True)
         levels, first = levels[levels != ""], first[levels != ""]
         if len(names) + len(levels) > MOST_COVARIATES:
@@ -91,5 +93,6 @@ def with_full_rank(study: Study) -> Study:
         if np.linalg.norm(rest) > DEPENDENT * np.linalg.norm(column):
             basis[rank], rank, keep[index] = rest / np.linalg.norm(rest), rank + 1, True
     origin = study.origin.leave_out("covariates that add nothing to the others", names[~keep])
+    log.info("covariates (%s): %s", keep.sum(), listed(names[keep].tolist(), 30))
     covariates = Covariates(names[keep], values[:, keep]) if keep.any() else None
     return replace(study, covariates=covariates, origin=origin)

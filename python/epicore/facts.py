@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from epicore.arrays import Floats
 from epicore.errors import InputError
-from epicore.io.words import MISSING, is_number, number_fault, shown
+from epicore.io.words import MISSING, is_number, meant_as_number, number_fault, shown
 
 # Floats with NaN for unknown, or texts with "" for unknown.
 Fact = NDArray[Any]
@@ -52,7 +52,8 @@ def known(fact: Fact, name: str) -> Fact:
     words[words == str(PLINK_MISSING)] = ""
     numeric = np.array([is_number(word) for word in words.tolist()])
     fact, stray = words[places], (~numeric & (words != ""))[places]
-    if np.count_nonzero(numeric[places]) > 3 * np.count_nonzero(stray):
+    meant = np.array([meant_as_number(word) for word in words.tolist()])[places]
+    if np.count_nonzero(meant) > 3 * np.count_nonzero(stray & ~meant):
         row = (stray if stray.any() else np.strings.find(fact, ",") >= 0).argmax()
         raise InputError(f"{name}, row {row + 1}: {shown(fact[row])} {number_fault(fact[row])}")
     return fact

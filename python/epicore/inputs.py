@@ -113,7 +113,9 @@ def _assemble(X: Any, y: Any, within: Any, threads: int, options: StudyOptions) 
     covar = options.get("covar")
     named = [name for name in (options.get("trait"), y, within) if isinstance(name, str)]
     named += names_in(covar) if names_columns(covar) else []
-    study = _load(X, tuple(named), threads, options)
+    outcome_given = y is not None or bool(options.get("trait") or options.get("pheno"))
+    roles = Roles(options.get("features"), options.get("ignore"), tuple(named), outcome_given)
+    study = _load(X, roles, options.get("format"), threads)
 
     if (pheno := options.get("pheno")) is not None:
         study = _with_pheno(study, Path(pheno))
@@ -130,12 +132,11 @@ def _assemble(X: Any, y: Any, within: Any, threads: int, options: StudyOptions) 
     return filters.choose_snps(filters.choose_samples(study, options), options)
 
 
-def _load(X: Any, named: tuple[str, ...], threads: int, options: StudyOptions) -> Study:
-    roles = Roles(options.get("features"), options.get("ignore"), named)
+def _load(X: Any, roles: Roles, format: str | None, threads: int) -> Study:
     if memory.is_frame(X):
         return with_distinct_names(memory.from_frame(X, roles, threads))
     if isinstance(X, str | os.PathLike):
-        path, format = formats.locate(Path(X), options.get("format"))
+        path, format = formats.locate(Path(X), format)
         study = with_distinct_names(formats.read_study(path, format, roles, threads))
         if format in ("table", "raw"):
             return study

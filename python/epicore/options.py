@@ -62,12 +62,11 @@ def names_in(value: Any) -> list[str]:
 
 def choose(names: Sequence[str], wanted: Any, option: str, source: str) -> Bools:
     """Marks the `wanted` among `names`. Each must be there, or be a pattern such as rs*."""
-    place = {name: i for i, name in enumerate(names)}
-    chosen = np.zeros(len(names), bool)
-    for name in names_in(wanted):
-        if name in place:
-            chosen[place[name]] = True
-        elif (found := find_name(names, [name], source)) is not None:
+    listed = dict.fromkeys(names_in(wanted))
+    chosen = np.array([name in listed for name in names], bool)
+    exact = {name for name in names if name in listed}
+    for name in (name for name in listed if name not in exact):
+        if (found := find_name(names, [name], source)) is not None:
             chosen[found] = True
         elif matches := _matching(names, name):
             chosen[matches] = True

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from epicore import facts
 from epicore.arrays import Bools, Floats
 from epicore.errors import InputError, require_choice
-from epicore.io.words import shown
+from epicore.io.words import listed, shown
 
 TraitType = Literal["binary", "classes", "quantitative"]
 Transform = Literal["log", "rank"]
@@ -62,7 +62,7 @@ class Trait:
             labels = tuple(facts.as_texts(levels))
         if trait_type == "binary" and len(labels) > 2:
             raise InputError(
-                f"{where} has {len(labels):,} values ({_some(labels)}), so it is not binary;"
+                f"{where} has {len(labels):,} values ({listed(labels)}), so it is not binary;"
                 " write NA for the unknown ones, or change --trait-type"
             )
         return cls(name, trait_type, values, labels)
@@ -110,16 +110,12 @@ class Trait:
         else:
             counts = np.bincount(values.astype(int), minlength=len(self.labels))
             labels = [shown(label) for label in self.labels] or list(map(str, range(len(counts))))
-            found = f"{counts[1]:,} cases ({labels[1]}), {counts[0]:,} controls ({labels[0]})"
-            if self.type == "classes":
+            if self.type == "binary":
+                found = f"{counts[1]:,} cases ({labels[1]}), {counts[0]:,} controls ({labels[0]})"
+            else:
                 sizes = (f"{n:,} × {label}" for n, label in zip(counts, labels, strict=True))
-                found = f"{len(counts):,} classes ({_some(tuple(sizes))})"
+                found = f"{len(counts):,} classes ({listed(tuple(sizes))})"
         return f"{self.name}: {found}, {len(self.values) - len(values):,} unknown"
-
-
-def _some(words: tuple[str, ...]) -> str:
-    listed = ", ".join(word if word.isprintable() else repr(word) for word in words[:6])
-    return listed + (", …" if len(words) > 6 else "")
 
 
 def _number_labels(fact: facts.Fact) -> tuple[Floats, tuple[str, ...]]:
@@ -149,7 +145,7 @@ def _number_levels(
         trait_type = "binary"
     if trait_type is None and not plink and _could_be_classes(levels):
         raise InputError(
-            f"{where} has the values {_some(tuple(facts.as_texts(levels)))}; give --trait-type"
+            f"{where} has the values {listed(facts.as_texts(levels))}; give --trait-type"
             " classes or quantitative, or binary if the lowest of three means unknown"
         )
     if trait_type in (None, "quantitative"):

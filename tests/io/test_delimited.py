@@ -13,6 +13,7 @@ SAVED = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "aligned": CLEAN.replace(",", "  \t ").replace("\t", " "),
+    "tabs below spaces": "id x y\n" + CLEAN[7:].replace(",", "\t"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
     "padded": CLEAN.replace(",", " , "),

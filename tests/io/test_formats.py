@@ -23,7 +23,7 @@ VCF_HEADER = """##fileformat=VCFv4.2
 def made(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(genotypes, "CALLS_AT_A_TIME", 2000)
-    monkeypatch.setattr(vcf, "CALLS_AT_A_TIME", 20_000)
+    monkeypatch.setattr(vcf, "BYTES_AT_A_TIME", 2000)
     options = {"maf": 0.3, "noise_maf": (0.1, 0.3), "missing": 0.03}
     return epicore.simulate.snps(201, 27, **options, output="s.bed").study
 
@@ -35,6 +35,16 @@ def write_rows(name, rows, header=""):
 def write_vcf(name, samples, sites):
     rows = [[*site[:5], ".", ".", ".", "GT", *site[5:]] for site in sites]
     write_rows(name, rows, VCF_HEADER + "\t".join(samples) + "\n")
+
+
+def write_bcf(source, name, chromosomes):
+    reader = cyvcf2.VCF(str(source))
+    for chromosome in np.unique(chromosomes):
+        reader.add_to_header(f"##contig=<ID={chromosome}>")
+    writer = cyvcf2.Writer(str(name), reader, "wb")
+    for record in reader:
+        writer.write_record(record)
+    writer.close()
 
 
 def save_as(name, study):
@@ -62,14 +72,7 @@ def save_as(name, study):
     elif name in ("t.vcf", "t.bcf"):
         calls = spelled("0/0", "1|0", "1/1", "./.").T
         write_vcf("t.vcf", fam[:, 1], np.c_[bim[:, [0, 3, 1, 5, 4]], calls])
-        if name == "t.bcf":
-            reader = cyvcf2.VCF("t.vcf")
-            for chromosome in np.unique(bim[:, 0]):
-                reader.add_to_header(f"##contig=<ID={chromosome}>")
-            writer = cyvcf2.Writer(name, reader, "wb")
-            for record in reader:
-                writer.write_record(record)
-            writer.close()
+        write_bcf("t.vcf", "t.bcf", bim[:, 0])
     elif name == "t.pgen":
         with pgenlib.PgenWriter(b"t.pgen", len(fam), len(bim)) as writer:
             writer.append_biallelic_batch(np.where(study.X < 0, -9, study.X).T.copy())
@@ -148,7 +151,7 @@ def test_a_negative_position_switches_a_snp_off(made):
         ("t.bed", "t.fam", "t.fam, line 201"),
         ("t.ped", "t.ped", "t.ped, line 201"),
         ("t.pgen", "t.pgen", "t.pgen: "),
-        ("t.vcf", "t.vcf", "t.vcf: the record after"),
+        ("t.vcf", "t.vcf", "t.vcf, line 30: 208 cells, but the header has 210"),
         ("t.bcf", "t.bcf", "t.bcf"),
         ("t.tsv.gz", "t.tsv.gz", "t.tsv.gz: the gzip data is cut off"),
     ],
@@ -163,7 +166,16 @@ def test_a_cut_off_file_gets_one_line_and_no_output(made, name, damaged, message
         assert (done.returncode, done.stderr.count("\n"), list(Path().glob("*out*"))) == (1, 1, [])
 
 
-def test_odd_vcf_sites(tmp_path):
+def test_a_file_that_lacks_its_last_block_is_refused(made):
+    save_as("t.bcf", made)
+    Path("t.bcf").write_bytes(Path("t.bcf").read_bytes()[:-28])
+    with pytest.raises(InputError, match="cut off"):
+        epicore.read("t.bcf")
+
+
+@pytest.mark.usefixtures("instruction_set")
+@pytest.mark.parametrize("name", ["t.vcf", "t.bcf"])
+def test_odd_vcf_sites(tmp_path, name):
     sites = [
         "1 5 rs1 A C,T 0/2 1/2 0/0",
         "X 6 rs1 A C 0 1 0/1",
@@ -172,7 +184,8 @@ def test_odd_vcf_sites(tmp_path):
         "scaffold_3 9 triploid A C 0/0/1 0/0 0/1",
     ]
     write_vcf(tmp_path / "t.vcf", "abc", map(str.split, sites))
-    study = epicore.read(tmp_path / "t.vcf")
+    write_bcf(tmp_path / "t.vcf", tmp_path / "t.bcf", ["1", "X", "scaffold_3"])
+    study = epicore.read(tmp_path / name)
     assert study.snps.names.tolist() == ["rs1", "rs1#2", "X:7:A:C", "half"]
     assert study.X.T.tolist() == [[1, 2, 0], [0, 2, 1], [2, 0, -1], [-1, -1, 2]]
     assert list(study.origin.left_out.values()) == [["triploid"]]

@@ -23,3 +23,8 @@ def translate(
     codes: NDArray[np.uint8], first: int, tables: NDArray[np.int8], choices: NDArray[np.int32], /
 ) -> NDArray[np.int8]:
     """The columns from `first`, each through its choice among tables of 256 entries."""
+
+def parse_vcf(
+    text: str, samples: int, /
+) -> tuple[list[list[str]], NDArray[np.uint8], NDArray[np.int8], int]:
+    """Each record's first five fields, whether it is usable, the alleles, and a bad line or -1."""

@@ -17,6 +17,9 @@ def add_study_options(parser: ArgumentParser) -> None:
     add("--pheno", metavar="FILE", help="take the outcome from FILE, matched by sample ID")
     add("--covar", metavar="FILE|NAMES", help="covariates: a file with sample IDs, or columns")
     add("--covar-name", metavar="LIST", help="use only these columns of --covar")
+    add(
+        "--within", metavar="NAME", help="permute within the strata in this column, such as centres"
+    )
     add("--features", metavar="LIST", help="the columns to analyse; * stands for any text")
     add("--ignore", metavar="LIST", help="columns to leave out")
 

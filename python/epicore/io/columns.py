@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from epicore import facts
-from epicore.arrays import Bools, Ints, Texts
+from epicore.arrays import Bools, Texts
 from epicore.errors import InputError
 from epicore.genotypes import Genotypes
 from epicore.io.decode import Decoded
 from epicore.io.sample_files import ID_NAMES, id_columns
 from epicore.io.spelling import Kind, alleles_of
-from epicore.io.words import find_name, is_number, shown
+from epicore.io.words import find_name, is_number, meant_as_number, shown
 from epicore.measurements import Measurements
 from epicore.options import choose
-from epicore.provenance import Origin
+from epicore.provenance import Origin, log
 from epicore.study import SampleIds, Snps, Study, require_size
 
 OUTCOME_NAMES = ("class", "status", "phenotype")
@@ -36,7 +36,6 @@ class Source(Protocol):
     def names(self) -> list[str]: ...
     def __len__(self) -> int: ...
     def decode(self, wanted: Bools, threads: int) -> Decoded: ...
-    def numbers(self, columns: Ints) -> NDArray[Any]: ...
     def fact(self, column: int) -> facts.Fact: ...
     def texts(self, column: int) -> Texts: ...
     def place(self, row: int, column: int) -> str: ...
@@ -49,6 +48,7 @@ class Roles:
     features: Any = None
     ignore: Any = None
     facts: tuple[str, ...] = ()  # the outcome, covariates and strata, wherever they are
+    outcome_given: bool = False
 
 
 def study_of(source: Source, origin: Origin, roles: Roles, threads: int) -> Study:
@@ -64,7 +64,7 @@ def study_of(source: Source, origin: Origin, roles: Roles, threads: int) -> Stud
     wanted &= ~ignored
     if not chosen:
         wanted &= [name.casefold() not in NEVER_SNPS for name in names]
-    if not chosen or not named:
+    if not (chosen and roles.outcome_given):
         wanted[outcomes] = False
     wanted[named] = False
 
@@ -74,9 +74,11 @@ def study_of(source: Source, origin: Origin, roles: Roles, threads: int) -> Stud
     if not chosen:
         style = max(VOTES, key=lambda kind: VOTES[kind] * np.sum(decoded.kinds[wanted] == kind))
         is_snp &= decoded.kinds == style
+        if style == Kind.LETTERS:
+            _refuse_allele_columns([names[i] for i in np.flatnonzero(is_snp)], where)
         is_other &= (decoded.kinds == Kind.NUMBERS) & (style == Kind.COUNTS)
     for column in np.flatnonzero(wanted & (decoded.kinds == Kind.TEXT))[:MOST_FACTS].tolist():
-        _refuse_stray_cell(source, column)
+        _refuse_stray_cell(source, column, where)
 
     unused = ~(is_snp | is_other)
     kept = np.union1d(np.flatnonzero(unused & ~ignored)[:MOST_FACTS], named).astype(int).tolist()
@@ -102,7 +104,7 @@ def study_of(source: Source, origin: Origin, roles: Roles, threads: int) -> Stud
         Genotypes.from_bed(decoded.bed, len(source)).take_snps(is_snp),
         Snps(all_names[is_snp], alleles=alleles),
         None,
-        {names[i]: source.fact(i) for i in kept if names[i]},
+        {names[i]: source.fact(i) for i in kept if names[i] and (i != individual or i in named)},
         origin,
         ids,
         _measurements(source, decoded, is_other, is_snp) if is_other.any() else None,
@@ -114,19 +116,27 @@ def _measurements(source: Source, decoded: Decoded, wanted: Bools, is_snp: Bools
     """Columns of numbers, and text that `--features` asks for as a code for each word."""
     columns = np.flatnonzero(wanted)
     numeric = decoded.kinds[columns] == Kind.NUMBERS
-    values = source.numbers(columns[numeric])
-    if not numeric.all():
-        numbers, values = values, np.empty((len(source), len(columns)))
-        values[:, numeric] = numbers
-        for index in np.flatnonzero(~numeric):
-            words = source.fact(int(columns[index]))
-            values[:, index] = np.where(words == "", np.nan, np.unique_inverse(words)[1])
+    values = decoded.numbers(columns)
+    for index in np.flatnonzero(~numeric):
+        words = source.fact(int(columns[index]))
+        values[:, index] = np.where(words == "", np.nan, np.unique_inverse(words)[1])
     names = np.array([source.names[i] for i in columns], str)
     found = Measurements.of(names, values, np.flatnonzero(wanted[wanted | is_snp]))
     return replace(found, continuous=found.continuous & numeric)
 
 
-def _refuse_stray_cell(source: Source, column: int) -> None:
+def _refuse_allele_columns(names: list[str], where: str) -> None:
+    """Single letters are whole genotypes, unless the names show two columns for each SNP."""
+    stems = [re.sub(r"[._ -](a|b|(a|allele)?[12])$", "", name.lower()) for name in names]
+    if stems[0::2] == stems[1::2] and 2 * len(set(stems)) == len(stems):
+        raise InputError(
+            f"{where}: {shown(names[0])} and {shown(names[1])} look like the two alleles of one"
+            " SNP; join each pair of columns, as in AG, or give a .ped"
+        )
+    log.info("each single letter is read as a whole genotype, such as A for AA")
+
+
+def _refuse_stray_cell(source: Source, column: int, where: str) -> None:
     """A slip in one cell must not make a whole SNP or measurement pass for text."""
     cells = source.fact(column)
     words, first, counts = np.unique(cells, return_index=True, return_counts=True)
@@ -143,5 +153,7 @@ def _refuse_stray_cell(source: Source, column: int) -> None:
                 f"{source.place(row, column)}: {shown(cells[row])} is among {what}; correct it,"
                 " write NA if it is missing, or --ignore the column"
             )
-    if numeric[words != ""].all():
-        source.numbers(np.array([column]))  # says which comma is in doubt
+    if all(map(meant_as_number, words[words != ""].tolist())):
+        facts.known(
+            cells, f"{where}: {source.names[column]}"
+        )  # says which comma or thousand is in doubt

@@ -49,12 +49,25 @@ class Decoded:
         self.bed = np.zeros((columns, (samples + 3) // 4), np.uint8)
         self.kinds = np.full(columns, Kind.TEXT, np.int8)
         self.alleles = np.full((columns, 2), "", object)
-        self.threads = threads
+        self.samples, self.threads = samples, threads
+        self.parsed: list[tuple[Ints, NDArray[Any]]] = []  # columns of NUMBERS, with their values
 
-    def add_numbers(self, columns: Ints | slice, values: NDArray[Any]) -> None:
+    def add_numbers(self, columns: Ints, values: NDArray[Any]) -> None:
         genotypes, foreign = pack_numbers(values, self.threads)
         self.bed[columns] = genotypes.bed
         self.kinds[columns] = np.where(foreign, Kind.NUMBERS, Kind.COUNTS)
+        if foreign.any():
+            self.parsed.append((columns[foreign], values if foreign.all() else values[:, foreign]))
+
+    def numbers(self, columns: Ints) -> NDArray[Any]:
+        """Samples × `columns`, which rise and include all those of NUMBERS."""
+        if len(self.parsed) == 1 and len(self.parsed[0][0]) == len(columns):
+            return self.parsed[0][1]
+        dtype = np.result_type(np.float32, *{block.dtype for _, block in self.parsed})
+        values = np.empty((self.samples, len(columns)), dtype)
+        for found, block in self.parsed:
+            values[:, np.searchsorted(columns, found)] = block
+        return values
 
     def add_fact(self, column: int, fact: facts.Fact) -> None:
         if not facts.is_text(fact):
@@ -117,7 +130,10 @@ def decode_table(table: Table, wanted: Bools, threads: int) -> Decoded:
     counts[: len(COMMON)] = [_count_in(word) for word in COMMON]
     for run in runs(len(wanted), len(codes)):
         same = np.zeros(run.stop - run.start, np.int32)
-        decoded.add_numbers(run, native.core.table.translate(codes, run.start, counts, same))
+        packed, foreign = Genotypes.pack(
+            native.core.table.translate(codes, run.start, counts, same), threads
+        )
+        decoded.bed[run], decoded.kinds[run] = packed.bed, np.where(foreign, Kind.TEXT, Kind.COUNTS)
 
     left = wanted & (decoded.kinds != Kind.COUNTS)
     if left.any() and (common := left & (codes.max(axis=0) != UNCOMMON)).any():
@@ -126,7 +142,7 @@ def decode_table(table: Table, wanted: Bools, threads: int) -> Decoded:
 
     others = np.flatnonzero(left)
     decoded.kinds[others] = Kind.TEXT
-    for run in runs(len(others), 4 * len(codes)):
+    for run in runs(len(others), len(codes)):
         columns = others[run]
         values = table.numbers(columns, strict=False)
         numeric = ~np.isinf(values).any(axis=0)

@@ -100,6 +100,10 @@ def read_table(
     if not len(cells.lines()):
         raise InputError(f"{path} has a header and no rows; check that the file is whole")
     names = layout.names or [str(column + 1) for column in range(layout.width)]
+    if max(map(len, names)) > LONGEST_TEXT:
+        raise InputError(
+            f"{path}: a column's name has over {LONGEST_TEXT:,} characters; shorten it"
+        )
     return Table(Path(path), names, layout.names is not None, cells.lines(), cells)
 
 

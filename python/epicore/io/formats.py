@@ -1,10 +1,9 @@
 """Chooses the reader or writer of a study by the file's name."""
 
-from importlib import import_module
 from pathlib import Path
 
 from epicore.errors import InputError, require_choice
-from epicore.io import plink, table
+from epicore.io import ped, pgen, plink, table, vcf
 from epicore.io.atomic import require_writable
 from epicore.io.columns import Roles
 from epicore.io.text import PathLike
@@ -45,9 +44,8 @@ def read_study(path: Path, format: str, roles: Roles, threads: int) -> Study:
         return table.read(path, roles, threads)
     if format == "bed":
         return plink.read(path)
-    reader = import_module(f"epicore.io.{format.replace('bcf', 'vcf')}")
-    study: Study = reader.read(path, threads)
-    return study
+    readers = {"pgen": pgen.read, "ped": ped.read, "vcf": vcf.read, "bcf": vcf.read_bcf}
+    return readers[format](path, threads)
 
 
 def files_to_write(path: PathLike) -> list[Path]:

@@ -55,8 +55,9 @@ def find_layout(lines: list[Line], separator: str | None, header: bool | None) -
         return Layout(separator, width, None, body[0].number)
 
     rows = [_Row(line, separator) for line in lines]
-    used = max(row.used for row in rows if row.width == width)
-    start = next(i for i, row in enumerate(rows) if row.width == width and not row.is_title(used))
+    used = max((row.used for row in rows if row.width == width), default=width)
+    fitting = (i for i, row in enumerate(rows) if row.width == width and not row.is_title(used))
+    start = next(fitting, lines.index(body[0]))
     below = [row for row in rows[start + 1 :] if row.width == width]
     if below and separator == BLANKS and _only_names_above_numbers(below[0], below[1:]):
         start = rows.index(below.pop(0))  # the title happens to have a word for each column
@@ -90,8 +91,9 @@ def _find_separator(lines: list[Line]) -> str:
         having = [_width(line.text, separator) > 1 for line in lines]
         if 2 * sum(having) < len(lines):
             continue
-        if separator != "\t" and not having[0] and _blanks_fit_better(lines):
-            break  # such as the comma of "3,4", which the header lacks
+        uneven = len({_width(line.text, separator) for line in lines}) > 1
+        if (uneven if separator == "\t" else not having[0]) and _blanks_fit_better(lines):
+            break  # tabs mixed with spaces, or the comma of "3,4", which the header lacks
         return separator
     return BLANKS
 

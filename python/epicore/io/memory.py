@@ -113,12 +113,6 @@ class _Columns:
             decoded.add_fact(column, self.fact(column))
         return decoded
 
-    def numbers(self, columns: Ints) -> NDArray[Any]:
-        values = np.empty((self.rows, len(columns)))
-        for index, column in enumerate(columns.tolist()):
-            values[:, index] = facts.known(self.fact(column), self.names[column])
-        return values
-
     def fact(self, column: int) -> facts.Fact:
         return facts.as_fact(self.cells[:, column], self.names[column])
 
@@ -147,11 +141,6 @@ class _Frame(_Columns):
             for run in runs(len(columns), self.rows):
                 decoded.add_numbers(columns[run], self.cells[:, columns[run]].to_numpy())
         return decoded
-
-    def numbers(self, columns: Ints) -> NDArray[Any]:
-        if (self._plain()[columns] == "").any():
-            return super().numbers(columns)
-        return np.asarray(self.cells[:, columns].to_numpy(float))
 
 
 def rows_in(values: Any, study: Study, name: str) -> Ints:

@@ -31,9 +31,10 @@ def read(path: Path, threads: int) -> Study:
                 genotypes = _genotypes(pgen, len(psam), len(snps), threads)
     except (RuntimeError, UnicodeDecodeError) as error:
         said = error.args[0].decode(errors="replace") if type(error.args[0]) is bytes else error
+        fault = " ".join(str(said).split()).rstrip(".") or "a line is malformed"
         raise InputError(
-            f"{path}: {' '.join(str(said).split()).rstrip('.')}; check that it, {sites.name} and"
-            f" {psam.path.name} are whole and belong together"
+            f"{path}: {fault}; check that it, {sites.name} and {psam.path.name} are whole and"
+            " belong together"
         ) from error
     files = (path, sites, psam.path)
     if not named:

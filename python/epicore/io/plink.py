@@ -17,7 +17,7 @@ from epicore.io.atomic import replacing
 from epicore.io.delimited import Table, read_table
 from epicore.io.variants import snps_of
 from epicore.io.words import shown
-from epicore.provenance import Origin
+from epicore.provenance import Origin, log
 from epicore.study import SampleIds, Snps, Study, require_size
 
 MAGIC = b"\x6c\x1b"
@@ -66,6 +66,8 @@ def study_of(
     # A minus sign is PLINK's way to switch a SNP off, but -9 is written for an unknown position.
     study = replace(study, snps=replace(snps, positions=np.maximum(snps.positions, 0)))
     off = (snps.positions < 0) & (snps.positions != facts.PLINK_MISSING)
+    if unplaced := np.count_nonzero(snps.positions == facts.PLINK_MISSING):
+        log.info("%s SNPs have the position -9, and are kept with no position", f"{unplaced:,}")
     return study.without_features(off, "SNPs with a negative position")
 
 

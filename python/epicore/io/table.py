@@ -28,6 +28,7 @@ from epicore.trait import Trait
 ROWS_FOR_CODING = COLUMNS_FOR_CODING = 500
 RAW_COLUMNS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 RAW_NAME = re.compile(r"(.+)_([^_(]+)(?:\(/(.+)\))?")
+SUMMARY_WORDS = ("total", "totals", "grand total", "sum", "mean", "average")
 HEADINGS_OF_SNP_ROWS = (["chrom", "pos"], ["chr", "snp"], ["rs#", "alleles"])
 
 
@@ -61,6 +62,8 @@ def read(path: Path, roles: columns.Roles, threads: int) -> Study:
         raise InputError(
             f"{path} has a row for each SNP; give a row for each sample, or name its --format"
         )
+    if (last := table.cells.texts(0)[-1]).casefold().rstrip(":") in SUMMARY_WORDS:
+        raise InputError(f"{table.place(-1)}: {last!r} is not a sample; remove the row")
     names, alleles = [_unguarded(name) for name in table.names], None
     if raw := [name.upper() for name in names[:6]] == RAW_COLUMNS:
         names, alleles, dominance = _raw_names(names)

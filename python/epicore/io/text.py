@@ -14,6 +14,8 @@ from epicore.errors import InputError
 PathLike = str | os.PathLike[str]
 
 GZIP_MAGIC = b"\x1f\x8b"
+BGZF_MARK = b"BC\x02\0"  # bytes 12 to 15 of each block
+BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 # 50 million genotypes on a line. Without a limit, a file with no line ends is read whole.
 LONGEST_LINE = 200_000_000
 
@@ -22,6 +24,7 @@ LONGEST_LINE = 200_000_000
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """UTF-8 text without its byte-order mark, in which every line ends in "\\n" alone."""
     with Path(path).open("rb") as raw:
+        require_last_block(raw, path)
         stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         try:
             with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
@@ -29,9 +32,21 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
         except UnicodeDecodeError as error:
             raise not_text(path) from error
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(
-                f"{path}: the gzip data is cut off or damaged; copy or download the file again"
-            ) from error
+            raise _cut_off(path) from error
+
+
+def require_last_block(raw: io.BufferedReader, path: PathLike) -> None:
+    """What bgzip leaves when it is stopped is valid gzip, and lacks only an empty last block."""
+    start = raw.peek(16)
+    if start.startswith(GZIP_MAGIC) and start[12:16] == BGZF_MARK and raw.seekable():
+        raw.seek(max(0, raw.seek(0, os.SEEK_END) - len(BGZF_END)))
+        if raw.read() != BGZF_END:
+            raise _cut_off(path)
+        raw.seek(0)
+
+
+def _cut_off(path: PathLike) -> InputError:
+    return InputError(f"{path}: the gzip data is cut off or damaged; copy or download it again")
 
 
 def not_text(path: PathLike) -> InputError:

@@ -1,108 +1,138 @@
-"""VCF and BCF, through cyvcf2. Alleles other than REF are counted."""
+"""VCF, and BCF through cyvcf2. Alleles other than REF are counted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from epicore import native
+from epicore.arrays import Bools
 from epicore.errors import InputError
-from epicore.genotypes import CALLS_AT_A_TIME, Genotypes
+from epicore.genotypes import Genotypes
 from epicore.io import variants
+from epicore.io.text import open_text, read_lines, require_last_block
 from epicore.provenance import Origin, log
 from epicore.study import SampleIds, Study, require_size
 
-NO_ALLELE, PAST_PLOIDY = -1, -2  # in cyvcf2's array of alleles
+NO_ALLELE, PAST_PLOIDY = -1, -2
+FIXED_COLUMNS = 9
+BYTES_AT_A_TIME = 1 << 20
+
+
+class Records(NamedTuple):
+    sites: list[list[str]]  # CHROM, POS, ID, REF and ALT
+    usable: Bools
+    alleles: NDArray[np.int8]  # sites × 2 × samples: 0 for REF and 1 for any other
 
 
 def read(path: Path, threads: int) -> Study:
+    with open_text(path) as stream:
+        line, text = 1, read_lines(stream, path)
+        while text.startswith("##") or text.isspace():
+            line, text = line + 1, read_lines(stream, path)
+        names = text.rstrip().split("\t")
+        if names[:2] != ["#CHROM", "POS"]:
+            raise InputError(
+                f"{path}, line {line}: a VCF needs its #CHROM line here, with tabs between the"
+                " columns; check the file and --format"
+            )
+        samples = names[FIXED_COLUMNS:]
+        return _study(path, samples, _text_records(stream, path, line + 1, len(samples)), threads)
+
+
+def _text_records(stream: TextIO, path: Path, line: int, samples: int) -> Iterator[Records]:
+    while text := read_lines(stream, path, BYTES_AT_A_TIME):
+        sites, usable, alleles, bad = native.core.table.parse_vcf(text, samples)
+        if bad >= 0:
+            cells = text.split("\n")[bad].rstrip().count("\t") + 1
+            fault = "the position or a genotype is malformed; correct it"
+            if cells != (wanted := FIXED_COLUMNS + samples):
+                fault = f"{cells:,} cells, but the header has {wanted:,}; check that it is whole"
+            raise InputError(f"{path}, line {line + bad}: {fault}")
+        line += text.count("\n")
+        yield Records(sites, usable.view(bool), alleles.reshape(-1, 2, samples))
+
+
+def read_bcf(path: Path, threads: int) -> Study:
     cyvcf2 = variants.extra("cyvcf2", path)
-    path.stat()
+    with path.open("rb") as raw:
+        require_last_block(raw, path)
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
         reader = cyvcf2.VCF(str(path.absolute()))  # htslib would fetch a name that is like a URL
-        samples = reader.samples
     except Exception as error:  # cyvcf2 raises nothing narrower
-        raise InputError(
-            f"{path} has no valid VCF header; check that it is whole, that tabs separate its"
-            " columns, and that no sample ID is repeated"
-        ) from error
-    if not samples:
-        raise InputError(f"{path} has no samples; give a VCF with genotypes")
-    if path.suffix.lower() == ".bcf" and "##contig=" not in reader.raw_header:
-        raise InputError(f"{path} names no contigs in its header; add them, or give the VCF")
-    require_size(len(samples), path)
-
-    sites, unusable, bed = [], [], bytearray()
-    alleles = np.empty((max(1, CALLS_AT_A_TIME // 16 // len(samples)), 2, len(samples)), np.int16)
-    filled = haploid = half = 0
-
-    def flush() -> None:
-        nonlocal filled, haploid, half
-        calls, haploids, halves = _calls(alleles[:filled, 0], alleles[:filled, 1])
-        bed.extend(Genotypes.pack(calls.T, threads)[0].bed.data)
-        filled, haploid, half = 0, haploid + haploids, half + halves
-
-    for site, found in _records(reader, path):
-        sites.append(site)
-        unusable.append(found is None or bool((found[:, 2:-1] != PAST_PLOIDY).any()))
-        alleles[filled] = NO_ALLELE
-        if found is not None:
-            alleles[filled] = found[:, :2].T
-            if found.shape[1] == 2:  # the last column is the phase
-                alleles[filled, 1] = PAST_PLOIDY
-        filled += 1
-        if filled == len(alleles):
-            flush()
-    if not sites:
-        raise InputError(f"{path} has no variants; check that the file is whole")
-    if filled:
-        flush()
-
-    variants.note_pooled(sum("," in site[3] for site in sites))
-    if haploid:
-        log.info("%s haploid calls count as homozygous", f"{haploid:,}")
-    if half:
-        log.info("%s calls with one allele unknown count as missing", f"{half:,}")
-    snps = variants.snps_of(*(list(column) for column in zip(*sites, strict=True)))
-    genotypes = Genotypes.from_bed(
-        np.frombuffer(bed, np.uint8).reshape(len(sites), -1), len(samples)
-    )
-    study = Study(genotypes, snps, None, {}, Origin((path,)), SampleIds(np.array(samples, str)))
-    return study.without_features(np.array(unusable), "sites with no GT or with polyploid calls")
-
-
-def _records(reader: Any, path: Path) -> Iterator[tuple[tuple[Any, ...], NDArray[np.int16] | None]]:
-    """Each site as `snps_of` takes it, and its samples × (alleles, phase)."""
-    place = "the header"
+        raise InputError(f"{path} has no valid BCF header; check that it is whole") from error
     try:
-        for record in reader:
-            site = (
-                record.ID or ".",
-                record.CHROM,
-                record.POS,
-                ",".join(record.ALT) or ".",
-                record.REF,
-            )
-            yield site, record.genotype.array() if "GT" in record.FORMAT else None
-            place = f"{site[1]}:{site[2]}"
-    except Exception as error:
-        raise InputError(
-            f"{path}: the record after {place} is cut off or malformed; mend it, or copy the file"
-            " again"
-        ) from error
+        if "##contig=" not in reader.raw_header:
+            raise InputError(f"{path} names no contigs in its header; add them, or give the VCF")
+        samples = reader.samples
+        return _study(path, samples, _binary_records(reader, path, len(samples)), threads)
     finally:
         reader.close()
 
 
-def _calls(
-    first: NDArray[np.int16], second: NDArray[np.int16]
-) -> tuple[NDArray[np.int8], int, int]:
-    """Allele counts, and how many calls are haploid and half missing."""
-    single = second == PAST_PLOIDY
-    second = np.where(single, first, second)
-    calls = (first > 0).view(np.int8) + (second > 0).view(np.int8)
-    calls[(first < 0) | (second < 0)] = -1
-    haploid, half = single & (first >= 0), (first < 0) != (second < 0)
-    return calls, int(np.count_nonzero(haploid)), int(np.count_nonzero(half))
+def _binary_records(reader: Any, path: Path, samples: int) -> Iterator[Records]:
+    size, place = max(1, BYTES_AT_A_TIME // samples), "the header"
+    while True:
+        sites, usable = [], np.zeros(size, bool)
+        alleles = np.full((size, 2, samples), NO_ALLELE, np.int16)
+        try:
+            for i, site in enumerate(islice(reader, size)):
+                others = ",".join(site.ALT) or "."
+                sites.append([site.CHROM, str(site.POS), site.ID or ".", site.REF, others])
+                if "GT" in site.FORMAT:
+                    found = site.genotype.array()[:, :-1].T  # the last column is the phase
+                    usable[i] = (found[2:] == PAST_PLOIDY).all()
+                    alleles[i] = (
+                        found[0],
+                        found[1] if len(found) > 1 else np.full(samples, PAST_PLOIDY),
+                    )
+                place = ":".join(sites[-1][:2])
+        except Exception as error:
+            raise InputError(
+                f"{path}: the record after {place} is cut off or damaged; copy the file again"
+            ) from error
+        if not sites:
+            return
+        yield Records(
+            sites, usable[: len(sites)], alleles[: len(sites)].clip(max=1).astype(np.int8)
+        )
+
+
+def _study(path: Path, samples: list[str], blocks: Iterable[Records], threads: int) -> Study:
+    if not samples:
+        raise InputError(f"{path} has no samples; give a file with genotypes")
+    require_size(len(samples), path)
+    columns: list[list[str]] = [[] for _ in range(5)]
+    usable, bed, haploid, half = [], bytearray(), 0, 0
+    for block in blocks:
+        first, second = block.alleles[:, 0], block.alleles[:, 1]
+        if (single := second == PAST_PLOIDY).any():
+            second = np.where(single, first, second)
+            haploid += int(np.count_nonzero(single & (first >= 0)))
+        half += int(np.count_nonzero((first ^ second) < 0))
+        calls = (first + second) | (first | second) >> 7  # -1 if either is unknown
+        bed.extend(Genotypes.pack(calls.T, threads)[0].bed.tobytes())
+        usable.append(block.usable)
+        for index, column in enumerate(columns):
+            column.extend(site[index] for site in block.sites)
+    chromosomes, positions, names, references, others = columns
+    if not names:
+        raise InputError(f"{path} has no variants; check that the file is whole")
+
+    variants.note_pooled(sum("," in alleles for alleles in others))
+    if haploid:
+        log.info("%s haploid calls count as homozygous", f"{haploid:,}")
+    if half:
+        log.info("%s calls with one allele unknown count as missing", f"{half:,}")
+    study = Study(
+        Genotypes.from_bed(np.frombuffer(bed, np.uint8).reshape(len(names), -1), len(samples)),
+        variants.snps_of(names, chromosomes, list(map(int, positions)), others, references),
+        None,
+        origin=Origin((path,)),
+        ids=SampleIds(np.array(samples, str)),
+    )
+    return study.without_features(~np.concatenate(usable), "sites with no GT or polyploid calls")

@@ -11,6 +11,7 @@ from epicore.errors import InputError
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "?", "-", "--")
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+GROUPED = re.compile(r"[-+−]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?")  # such as 1,234.5
 
 
 def _pairs(alleles: str, *joints: str) -> list[str]:
@@ -64,10 +65,16 @@ def is_number(word: str) -> bool:
     return NUMBER.fullmatch(word) is not None
 
 
+def meant_as_number(word: str) -> bool:
+    return is_number(word) or GROUPED.fullmatch(word) is not None
+
+
 def number_fault(word: str) -> str:
     """Why a cell was not read as a number, and the remedy."""
     if is_number(word) and "," in word:
         return "may be a decimal or a thousand; write it with a decimal point, or no comma"
+    if GROUPED.fullmatch(word):
+        return "has its thousands set apart; write the digits together"
     return "is not a number; correct it, or write NA if it is missing"
 
 
@@ -75,6 +82,12 @@ def shown(word: object) -> str:
     """A cell as a message quotes it: short, and on one line."""
     text = str(word)
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    """The first few words, on one line."""
+    first = ", ".join(word if word.isprintable() else shown(word) for word in words[:most])
+    return first + (", …" if len(words) > most else "")
 
 
 def find_name(names: Sequence[str], wanted: Sequence[str], source: str) -> int | None:
