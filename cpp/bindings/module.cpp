@@ -13,6 +13,7 @@ void bind_linkage(py::module_ module);
 void bind_output(py::module_ module);
 void bind_pedigree(py::module_ module);
 void bind_table(py::module_ module);
+void bind_relief(py::module_ module);
 void bind_scan(py::module_ module);
 
 static void bind(py::module_ module) {
@@ -28,6 +29,7 @@ static void bind(py::module_ module) {
   bind_output(module.def_submodule("output"));
   bind_pedigree(module.def_submodule("pedigree"));
   bind_table(module.def_submodule("table"));
+  bind_relief(module.def_submodule("relief"));
   bind_scan(module.def_submodule("scan"));
 }
 

@@ -26,12 +26,12 @@ void fill_rows(const Planes& planes, std::span<const int64_t> snps, int bit, int
 }  // namespace
 
 Panels::Panels(const Planes& planes, std::span<const int64_t> snps, int threads)
-    : stride_(round_up(planes.samples(), 32) + 1),
+    : snps_(snps.begin(), snps.end()),
+      stride_(round_up(planes.samples(), 32) + 1),
       rows_(divide_up(snps.size(), kLanes) * stride_),
       gaps_(divide_up(snps.size(), kLanes)) {
   parallel_for(size(), threads, [&](int64_t panel, int) {
-    const auto own =
-        snps.subspan(panel * kLanes).first(std::min<size_t>(kLanes, snps.size() - panel * kLanes));
+    const auto own = this->snps(panel);
     Row<2>* rows = &rows_[panel * stride_];
     for (int64_t first = 0; first < planes.samples(); first += kLanes) {
       for (int bit : {0, 1}) fill_rows(planes, own, bit, first, planes.samples() - first, rows);

@@ -21,6 +21,11 @@ class Panels {
 
   int64_t size() const { return gaps_.size(); }
 
+  std::span<const int64_t> snps(int64_t panel) const {
+    const auto rest = std::span(snps_).subspan(panel * kLanes);
+    return rest.first(std::min<size_t>(kLanes, rest.size()));
+  }
+
   // The two planes of each sample's levels.
   const Row<2>* rows(int64_t panel) const { return &rows_[panel * stride_]; }
 
@@ -31,6 +36,7 @@ class Panels {
   bool has_gaps(int64_t panel) const { return gaps_[panel]; }
 
  private:
+  std::vector<int64_t> snps_;
   int64_t stride_ = 0;
   Buffer<Row<2>> rows_;
   std::vector<char> gaps_;

@@ -14,12 +14,22 @@ inline constexpr int kStep = 16;
 
 // A count for every lane, sliced: plane b holds bit b of all of them.
 struct Counter {
-  static constexpr int kLowPlanes = 8, kPlanes = 32;
+  static constexpr int kLowPlanes = 8, kPlanes = 24;
 
   int64_t rows = 0;  // added so far; planes that they cannot have reached hold rubbish
   Bits planes[kPlanes];
 
   int depth() const { return rows ? std::max<int>(kLowPlanes, std::bit_width<uint64_t>(rows)) : 0; }
+
+  // The lanes whose count is less than `limit`.
+  Bits below(int64_t limit) const {
+    if (limit <= 0 || limit > rows) return limit <= 0 ? Bits{} : ~Bits{};
+    Bits less{};
+    for (int b = 0, end = depth(); b < end; ++b) {
+      less = limit >> b & 1 ? less | ~planes[b] : less & ~planes[b];
+    }
+    return less;
+  }
 };
 
 template <size_t Width>
@@ -61,7 +71,7 @@ inline void transpose_planes(const Counter& counter, Bits* target) {
 }  // namespace detail
 
 // Adds row(0) to row(count - 1). Each is a Row, whose vectors go to the counters in order.
-inline void add_rows(Counter* counters, int64_t count, auto row) {
+[[gnu::noinline]] void add_rows(Counter* counters, int64_t count, auto row) {
   constexpr size_t kWidth = std::tuple_size_v<decltype(row(0))>;
   constexpr int kLow = Counter::kLowPlanes;
   if (count == 0) return;
@@ -114,7 +124,7 @@ class Counts {
 
   // `wide` must be true if more than kNarrowRows rows were added.
   void read(const Counter& counter, bool wide) {
-    if (wide) return detail::transpose_planes<32, 32>(counter, packed_);
+    if (wide) return detail::transpose_planes<32, Counter::kPlanes>(counter, packed_);
     if (counter.rows < 1 << 8) return detail::transpose_planes<16, 8>(counter, packed_);
     if (counter.rows < 1 << 12) return detail::transpose_planes<16, 12>(counter, packed_);
     detail::transpose_planes<16, 16>(counter, packed_);

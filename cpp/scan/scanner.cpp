@@ -11,12 +11,12 @@
 namespace epicore {
 namespace {
 
-[[gnu::noinline]] void sum_rows(Counter* counters, const Row<2>* rows, RowList list) {
+void sum_rows(Counter* counters, const Row<2>* rows, RowList list) {
   add_rows(counters, list.size(), [&](int64_t i) { return rows[list[i]]; });
 }
 
 // A missing call sets both planes, so a third counter needs no third load.
-[[gnu::noinline]] void sum_rows_with_gaps(Counter* counters, const Row<2>* rows, RowList list) {
+void sum_rows_with_gaps(Counter* counters, const Row<2>* rows, RowList list) {
   add_rows(counters, list.size(), [&](int64_t i) {
     const auto [low, high] = rows[list[i]];
     return Row<3>{low, high, low & high};
@@ -122,7 +122,7 @@ class alignas(64) UnitCounter {
   void scan_panel(const Unit& unit, int64_t panel, const Statistic& statistic, Leaders& leaders) {
     const int64_t start = panel * kLanes;
     tables_.panel = panel;
-    tables_.panel_snps = &search_.snps[start];
+    tables_.panel_snps = panels_.snps(panel).data();
     tables_.panel_has_gaps = panels_.has_gaps(panel);
     tables_.end = std::min<int64_t>(kLanes, unit.end_partner - start);
     for (int64_t chunk = 0; chunk < chunks_; ++chunk) {

@@ -24,6 +24,7 @@ struct Lanes {
 // The lanes for which test(slice number) is true.
 inline Bits select_lanes(auto test) {
   Bits chosen{};
+#pragma GCC unroll 32
   for (int k = 0; k < kSlices; ++k) chosen = test(k) ? chosen | (1u << k) : chosen;
   return chosen;
 }

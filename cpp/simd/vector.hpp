@@ -5,6 +5,7 @@
 #error "The bindings are compiled once for all instruction sets and must not see vector types."
 #endif
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -54,6 +55,13 @@ inline Vector greater(Vector a, Vector b) {
 }
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+
+// The first and second halves of a vector, in double precision.
+inline std::array<Doubles, 2> to_doubles(auto values) {
+  using Both [[gnu::vector_size(2 * kVectorBytes)]] = double;
+  const Both both = __builtin_convertvector(values, Both);
+  return load<std::array<Doubles, 2>>(&both);
+}
 
 inline Floats magnitude(Floats values) { return Floats(Bits(values) & 0x7fffffffu); }
 

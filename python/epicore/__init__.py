@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from epicore import kernels as kernels
     from epicore import simulate as simulate
     from epicore.association.barcodes import barcodes as barcodes
+    from epicore.association.rank import rank as rank
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
     from epicore.family.ibd import ibd as ibd
@@ -27,6 +28,7 @@ _HOMES = {
     "ibd": "family.ibd",
     "kernels": "kernels",
     "linkage": "family.linkage",
+    "rank": "association.rank",
     "read": "inputs",
     "scan": "association.scan",
     "simulate": "simulate",

@@ -6,6 +6,7 @@ from . import genotype as genotype
 from . import linkage as linkage
 from . import output as output
 from . import pedigree as pedigree
+from . import relief as relief
 from . import scan as scan
 from . import table as table
 

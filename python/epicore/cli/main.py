@@ -25,10 +25,12 @@ if TYPE_CHECKING:
 # is asked for is imported.
 COMMANDS = {
     "scan": "test every pair of SNPs, or larger combination, and list the best",
+    "rank": "rank features by their Relief score, which sees interactions",
     "barcodes": "find the sets of genotypes that differ most between cases and controls",
     "linkage": "find the regions that affected relatives share together",
     "simulate": "make data with a known answer",
     "ibd": "estimate IBD sharing between relatives from their markers",
+    "demo": "simulate a study with a planted pair, and find it",
     "info": "show the build, instruction set and threads in use",
 }
 

@@ -1,0 +1,213 @@
+#include "relief/distances.hpp"
+
+#include <cmath>
+
+namespace epicore {
+namespace {
+
+// For each SNP of a panel, four rows with a bit per sample: who is unlike a target at level 0, 1
+// and 2, and who lacks the call. A row of zeros follows.
+constexpr uint32_t kBlankRow = 4 * kLanes;
+constexpr int kListLength = kLanes + kListSlack;
+
+template <bool Dropping>
+void make_rows(const Features& features, std::span<const int64_t> snps, int64_t block, Bits* rows) {
+  const Bits flip = Dropping ? ~Bits{} : Bits{};
+  for (size_t i = 0; i < size_t(round_up(snps.size(), kStep)); ++i, rows += 4) {
+    if (i >= snps.size() || !(Dropping || features.in_use(snps[i]))) {
+      std::fill_n(rows, 4, Bits{});
+      continue;
+    }
+    const Bits low = load<Bits>(features.planes.plane(snps[i], 0) + block * kLanes / 64);
+    const Bits high = load<Bits>(features.planes.plane(snps[i], 1) + block * kLanes / 64);
+    rows[0] = (low ^ high) ^ flip;
+    rows[1] = ~low ^ flip;
+    rows[2] = ~high ^ flip;
+    if (features.has_missing_calls) rows[3] = (low & high) ^ flip;
+  }
+}
+
+// The row that each SNP of a panel adds for this target.
+void list_own_rows(const Row<2>& levels, size_t snps, uint32_t* list) {
+  Bits first_rows;
+  for (int e = 0; e < kElements; ++e) first_rows[e] = 4 * e;
+  for (int k = 0; k * kElements < round_up(snps, kStep); ++k, first_rows += 4 * kElements) {
+    store(list + k * kElements, first_rows | (levels[0] >> k & 1) | (levels[1] >> k & 1) << 1);
+  }
+}
+
+void sum_rows(Counter& counter, const Bits* rows, RowList list) {
+  add_rows(&counter, list.size(), [&](int64_t i) { return Row<1>{rows[list[i]]}; });
+}
+
+Bits without_lane(Bits lanes, int64_t lane) {
+  if (lane >= 0 && lane < kLanes) lanes[lane / 32] &= ~(1u << lane % 32);
+  return lanes;
+}
+
+}  // namespace
+
+int64_t DistanceSums::bytes_per_target(const Features& features) {
+  const int counters = (features.planes.snps() > 0) + features.has_missing_calls;
+  return features.blocks() *
+         (counters * sizeof(Counter) + (features.measurements.size() ? sizeof(Differences) : 0));
+}
+
+void DistanceSums::update(const Features& features, Targets targets, int64_t first_block,
+                          Scratch& scratch) {
+  const bool same = targets.first == targets_.first && first_block >= first_block_;
+  if (same && drops_ == features.drops) return;
+  const int64_t blocks = features.blocks(), size = targets.count * blocks;
+  if (same && drops_ + 1 == features.drops) {
+    add_snps<true>(features, features.last_dropped, scratch);
+  } else {
+    targets_ = targets;
+    first_block_ = first_block;
+    unlike_offset_ = 0;
+    lacked_offsets_.assign(targets.count, 0);
+    const auto restart = [&](Buffer<Counter>& counters) {
+      counters.reserve(size);
+      for (int64_t i = 0; i < size; ++i) counters[i].rows = 0;
+    };
+    if (features.planes.snps()) restart(unlike_);
+    if (features.has_missing_calls) restart(lacked_);
+    add_snps<false>(features, features.panels, scratch);
+  }
+  drops_ = features.drops;
+
+  // Taking a dropped feature off a sum of floats would leave its rounding behind.
+  if (features.measurements.size() == 0) return;
+  measured_.reserve(size);
+  for (int64_t block = first_block_; block < blocks; ++block) {
+    features.measurements.compare_samples(targets.first, targets.count, block, &measured_[block],
+                                          blocks);
+  }
+}
+
+template <bool Dropping>
+void DistanceSums::add_snps(const Features& features, const Panels& panels, Scratch& scratch) {
+  scratch.rows.reserve(kBlankRow + 1);
+  scratch.lists.reserve(2 * kListLength * targets_.count);
+  scratch.rows[kBlankRow] = Bits{};
+  std::vector<std::array<RowList, 2>> lists(targets_.count);
+  for (int64_t panel = 0; panel < panels.size(); ++panel) {
+    const auto snps = panels.snps(panel);
+    for (int t = 0; t < targets_.count; ++t) {
+      const Row<2>& levels = panels.rows(panel)[targets_.first + t];
+      uint32_t *all = &scratch.lists[2 * kListLength * t], *lacking = all + kListLength,
+               *end = lacking;
+      list_own_rows(levels, snps.size(), all);
+      for_each_lane(levels[0] & levels[1],
+                    [&](int lane) { *end++ = all[lane % 32 * kElements + lane / 32]; });
+      lists[t] = {RowList(all, round_up(snps.size(), kStep)), pad_rows(lacking, end, kBlankRow)};
+      if (Dropping) lacked_offsets_[t] += end - lacking;
+    }
+    if (Dropping) unlike_offset_ += snps.size();
+    for (int64_t block = first_block_; block < features.blocks(); ++block) {
+      make_rows<Dropping>(features, snps, block, scratch.rows.data());
+      for (int t = 0; t < targets_.count; ++t) {
+        const int64_t index = t * features.blocks() + block;
+        sum_rows(unlike_[index], scratch.rows.data(), lists[t][0]);
+        if (!lists[t][1].empty()) sum_rows(lacked_[index], scratch.rows.data(), lists[t][1]);
+      }
+    }
+  }
+}
+
+void Distances::point_at(const DistanceSums& sums, int target_index) {
+  sums_ = &sums;
+  index_ = target_index;
+  unpacked_ = false;
+}
+
+const Lanes<Floats>* Distances::values() {
+  if (unpacked_) return values_.data();
+  unpacked_ = true;
+  const Features& features = features_;
+  const bool measured = features.measurements.size() > 0, gaps = features.has_missing_calls;
+  const float in_use = features.snps_in_use + features.measurements.size();
+  const float typed = in_use - features.missing_calls[target() / kLanes].at(target() % kLanes);
+  const int32_t unlike_offset = sums_->unlike_offset_,
+                lacked_offset = sums_->lacked_offsets_[index_];
+  const Counter nothing{};
+  Counts unlike, lacked;
+  for (int64_t block = sums_->first_block_; block < features.blocks(); ++block) {
+    const int64_t index = index_ * features.blocks() + block;
+    const Counter& counter = features.planes.snps() ? sums_->unlike_[index] : nothing;
+    const bool wide = counter.rows > Counts::kNarrowRows;
+    unlike.read(counter, wide);
+    if (gaps) lacked.read(sums_->lacked_[index], wide);
+    const Bits others =
+        without_lane(first_lanes(features.samples() - block * kLanes), target() - block * kLanes);
+    const Floats* missing_calls = features.missing_calls[block].slice;
+    Floats* values = values_[block].slice;
+    for (int k = 0; k < kSlices; ++k) {
+      Floats sum = to_floats(unlike.slice(k, wide) - unlike_offset), shared = Floats{} + typed;
+      if (gaps) {
+        const Floats both_lack = to_floats(lacked.slice(k, wide) - lacked_offset);
+        sum -= both_lack;
+        shared += both_lack - missing_calls[k];
+      }
+      if (measured) {
+        sum += sums_->measured_[index].sum.slice[k];
+        shared -= sums_->measured_[index].absent.slice[k];
+      }
+      // Equal fractions must give equal floats, so divide first. With nothing shared it is NaN.
+      if (!features.whole()) sum = sum / shared * in_use;
+      values[k] = others & 1u << k ? sum : Floats{} + NAN;
+    }
+  }
+  return values_.data();
+}
+
+void Distances::compare(double limit, bool nearer, SampleSet set) {
+  const int64_t blocks = features_.blocks();
+  if (features_.whole()) {
+    // The counters can be compared as they are.
+    const double first_beyond = nearer ? std::ceil(limit - 1e-9) : std::floor(limit + 1e-9) + 1;
+    const int64_t bound = std::min(first_beyond, 1e12) + sums_->unlike_offset_;
+    for (int64_t block = 0; block < blocks; ++block) {
+      const Bits below = sums_->unlike_[index_ * blocks + block].below(bound);
+      set[block] = nearer ? below : ~below;
+    }
+    set.back() &= first_lanes(features_.samples() - (blocks - 1) * kLanes);
+    set[target() / kLanes] = without_lane(set[target() / kLanes], target() % kLanes);
+    return;
+  }
+  constexpr double kRounding = 2.5e-7;
+  const float bound = limit * (nearer ? 1 - kRounding : 1 + kRounding);
+  const Lanes<Floats>* all = values();
+  for (int64_t block = 0; block < blocks; ++block) {
+    const Floats* own = all[block].slice;
+    set[block] = nearer ? select_lanes([&](int k) { return own[k] < bound; })
+                        : select_lanes([&](int k) { return own[k] > bound; });
+  }
+}
+
+Distances::Moments Distances::moments(int64_t first) {
+  const Lanes<Floats>* all = values();
+  Doubles sums[2] = {}, squares[2] = {};
+  Ints counts{};
+  for (int64_t block = first / kLanes; block < features_.blocks(); ++block) {
+    const Bits earlier = first_lanes(first - block * kLanes);
+    for (int k = 0; k < kSlices; ++k) {
+      const Floats value = earlier & 1u << k ? Floats{} + NAN : all[block].slice[k];
+      const Floats counted = value == value ? value : Floats{};
+      counts -= value == value;
+      const auto precise = to_doubles(counted);
+      for (int h : {0, 1}) {
+        sums[h] += precise[h];
+        squares[h] += precise[h] * precise[h];
+      }
+    }
+  }
+  Moments total{};
+  for (int e = 0; e < kElements; ++e) {
+    total.count += counts[e];
+    total.sum += sums[e % 2][e / 2];
+    total.squares += squares[e % 2][e / 2];
+  }
+  return total;
+}
+
+}  // namespace epicore

@@ -1,0 +1,81 @@
+// The distances from a block of targets to every sample.
+#pragma once
+
+#include "relief/features.hpp"
+
+namespace epicore {
+
+struct Targets {
+  int64_t first;
+  int count;
+};
+
+// A set of samples: one Bits for each block of kLanes.
+using SampleSet = std::span<Bits>;
+
+// Sums over the features. They follow the drops without being computed afresh.
+class DistanceSums {
+ public:
+  static int64_t bytes_per_target(const Features& features);
+
+  // One thread's working memory for `update`.
+  struct Scratch {
+    Buffer<Bits> rows;
+    Buffer<uint32_t> lists;
+  };
+
+  // Brings the sums up to date, for samples from `first_block` on.
+  void update(const Features& features, Targets targets, int64_t first_block, Scratch& scratch);
+
+ private:
+  friend class Distances;
+
+  template <bool Dropping>
+  void add_snps(const Features& features, const Panels& panels, Scratch& scratch);
+
+  Targets targets_{-1, 0};
+  int64_t first_block_ = 0;
+  int drops_ = 0;
+
+  // targets x blocks. A dropped SNP adds the opposite of what it first added, so that it counts
+  // once for every pair, and these offsets come off again.
+  Buffer<Counter> unlike_;  // SNPs that differ or that both samples lack
+  Buffer<Counter> lacked_;  // SNPs that both lack
+  int64_t unlike_offset_ = 0;
+  std::vector<int64_t> lacked_offsets_;
+  Buffer<Differences> measured_;
+};
+
+// One target's distances. There is none to itself, nor to a sample with no feature in common.
+class Distances {
+ public:
+  explicit Distances(const Features& features) : features_(features), values_(features.blocks()) {}
+
+  void point_at(const DistanceSums& sums, int target_index);
+  int64_t target() const { return sums_->targets_.first + index_; }
+
+  // A distance within rounding of the limit is in neither set.
+  void nearer_than(double limit, SampleSet set) { compare(limit, true, set); }
+  void farther_than(double limit, SampleSet set) { compare(limit, false, set); }
+
+  float to(int64_t sample) { return values()[sample / kLanes].at(sample % kLanes); }
+
+  struct Moments {
+    double count, sum, squares;
+  };
+
+  // Of the distances to the samples from `first` on.
+  Moments moments(int64_t first);
+
+ private:
+  const Lanes<Floats>* values();
+  void compare(double limit, bool nearer, SampleSet set);
+
+  const Features& features_;
+  const DistanceSums* sums_ = nullptr;
+  int index_ = 0;
+  bool unpacked_ = false;
+  Buffer<Lanes<Floats>> values_;  // NaN where there is no distance
+};
+
+}  // namespace epicore

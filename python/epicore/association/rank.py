@@ -1,0 +1,97 @@
+"""`rank`: orders features by how much they bear on the outcome, alone or together."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epicore.association.relief import Method, Ranker, Turf
+from epicore.errors import InputError, require_count
+from epicore.inputs import StudyOptions, prepare
+from epicore.io.atomic import require_writable
+from epicore.result import Result
+from epicore.run.loop import Run
+from epicore.run.permutations import permutation_test, shuffle
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Comm
+
+
+def rank(
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    method: str = "surf",
+    turf: bool = False,
+    turf_drop: float = 0.025,
+    turf_keep: int | None = None,
+    weighting: str = "means",
+    neighbors: int = 10,
+    continuous: Any = True,
+    discrete: Any = None,
+    discrete_limit: int | None = None,
+    top: int | None = None,
+    write: str | os.PathLike[str] | None = None,
+    permutations: int = 0,
+    within: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    comm: Comm | None = None,
+    **options: Unpack[StudyOptions],
+) -> Result:
+    """Rank every feature by its Relief score, best first.
+
+    `method` is surf, surfstar, multisurf, multisurfstar or relieff. With `turf`, features are
+    scored again and again while the worst are dropped, which finds weaker interactions among
+    more noise. `write` saves the study with only the `top` features.
+    """
+    chosen = Method(method, weighting, neighbors)
+    rounds = Turf(turf_drop, turf_keep) if turf else None
+    require_count("permutations", permutations, 0)
+    if top is not None:
+        require_count("top", top, 1)
+    if write is not None:
+        if top is None:
+            raise InputError("--write saves the best features; say how many with --top")
+        require_writable(Path(write))
+    run = Run.start(threads, comm)
+    kinds = {"continuous": continuous, "discrete": discrete, "discrete_limit": discrete_limit}
+    study = prepare(X, y, run.threads, within=within, **kinds, **options)
+    strata = study.strata(within)
+    ranker = Ranker(study, chosen, rounds, run.threads, repeated=permutations > 0)
+    ranking = ranker.rank(study.y, run)
+
+    best = ranking.best_first()[:top]
+    columns = {
+        "rank": np.arange(1, len(best) + 1),
+        "snp": study.feature_names[best],
+        "score": ranking.score[best],
+    }
+    if turf:
+        columns["last_score"] = ranking.last_score[best]
+    details = {}
+    if permutations:
+
+        def best_by_chance(rng: np.random.Generator, run: Run) -> float:
+            shuffled = study.y[shuffle(rng, study.samples, strata)]
+            return float(ranker.rank(shuffled, run).peak_score.max())
+
+        observed = ranking.peak_score[best]
+        test = permutation_test(run, observed, best_by_chance, permutations=permutations, seed=seed)
+        columns["p_adj"] = test.p_adj
+        details = {"observed": observed.max(), "null": test.null}
+    if study.snps.chromosomes is not None and study.snps.positions is not None:
+        columns |= {"chr": study.snps.chromosomes[best], "pos": study.snps.positions[best]}
+    if write is not None and run.rank == 0:
+        from epicore.io.formats import write_study
+
+        write_study(study.take_features(np.isin(np.arange(len(ranking.score)), best)), write)
+
+    parameters = {"method": chosen.name, "weighting": weighting, "neighbors": neighbors}
+    parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
+    provenance = study.origin.describe("rank", seed=seed, permutations=permutations, **parameters)
+    return Result(columns, provenance, details)
