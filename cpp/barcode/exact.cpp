@@ -106,7 +106,7 @@ class alignas(64) Walker {
       squeezers_[group].plan(chosen.row + group * start, parent.words[group]);
       branch.words[group] = std::max<int>(1, divide_up(squeezers_[group].kept(), 64));
     }
-    const int stride = branch.words[kFavoured] + branch.words[kOther];
+    const int stride = round_up(branch.words[kFavoured] + branch.words[kOther], kWords);
     branch.rows.reserve(branch.candidates.size() * stride + kWords);
     uint64_t* row = branch.rows.data();
     for (Candidate& candidate : branch.candidates) {

@@ -20,46 +20,26 @@ void with_width(int words, auto visit) {
   }
 }
 
-// Writes the samples that two rows share, and counts them.
-template <int Width>
-[[gnu::always_inline]] inline int intersect(const uint64_t* __restrict a,
-                                            const uint64_t* __restrict b,
-                                            uint64_t* __restrict shared, int words) {
-  if constexpr (Width == kAnyWidth) {
-    for (int w = 0; w < words; w += kWords)
-      store(shared + w, load<Words>(a + w) & load<Words>(b + w));
-    return count_shared(a, b, words);
-  }
-  int count = 0;
-  for (int w = 0; w < Width; ++w) count += std::popcount(shared[w] = a[w] & b[w]);
-  return count;
-}
-
 }  // namespace
 
 void Sweep::run(const Branch& branch) {
   branch_ = &branch;
-  const auto [favoured_words, other_words] = branch.words;
+  stride_ = round_up(branch.words[kFavoured] + branch.words[kOther], kWords);
+  capacity_ = divide_up(kWordsPerLevel, stride_);
   const int candidates = branch.candidates.size();
-  capacity_ = divide_up(kWordsPerLevel, favoured_words + other_words);
   const int depth = std::min<int>(candidates, board_.highest() - branch.prefix.size());
   for (int added = 1; added <= depth; ++added) {
-    Level& level = levels_[added];
-    level.size = 0;
-    level.nodes.reserve(kWordsPerLevel);
-    level.trails.reserve(kWordsPerLevel);
-    level.favoured.reserve(kWordsPerLevel + favoured_words + kWords);
-    level.other.reserve(kWordsPerLevel + other_words + kWords);
+    levels_[added].nodes.reserve(capacity_);
+    levels_[added].rows.reserve(capacity_ * stride_);
   }
+  hopeful_.reserve(capacity_);
   Level& first = levels_[1];
   for (int c = 0; c < candidates; ++c) {
     const Candidate& candidate = branch.candidates[c];
-    std::copy_n(candidate.row, favoured_words, &first.favoured[first.size * favoured_words]);
-    std::copy_n(candidate.row + favoured_words, other_words,
-                &first.other[first.size * other_words]);
-    first.trails[first.size] = {c, branch.missing + candidate.missing};
+    std::copy_n(candidate.row, stride_, &first.rows[first.size * stride_]);
+    first.nodes[first.size] = {0, c, candidate.favoured, branch.missing + candidate.missing};
     if (++first.size < capacity_ && c + 1 < candidates) continue;
-    with_width(favoured_words, [&](auto width) { extend<width>(1); });
+    with_width(branch.words[kFavoured], [&](auto width) { extend<width>(1); });
     first.size = 0;
   }
 }
@@ -69,28 +49,26 @@ template <int Width>
 void Sweep::extend(int added) {
   const int words = Width ? Width : branch_->words[kFavoured];
   const int order = branch_->prefix.size() + added + 1, candidates = branch_->candidates.size();
+  const int64_t stride = stride_;
   const Level& level = levels_[added];
   Level& next = levels_[added + 1];
   int parents = 0;
-  for (int c = level.trails[0].candidate + 1; c < candidates; ++c) {
+  for (int c = level.nodes[0].candidate + 1; c < candidates; ++c) {
     const int needed = bars_.needed(order, candidates - 1 - c);
     if (needed == kOutOfReach) break;
-    while (parents < level.size && level.trails[parents].candidate < c) ++parents;
-    const uint64_t* row = branch_->candidates[c].row;
+    while (parents < level.size && level.nodes[parents].candidate < c) ++parents;
     if (next.size + parents > capacity_) finish<Width>(added + 1);
 
-    const uint64_t* from = level.favoured.data();
-    uint64_t* to = next.favoured.data();
-    Node* nodes = next.nodes.data();
-    Trail* trails = next.trails.data();
-    int64_t size = next.size;
-    for (int parent = 0; parent < parents; ++parent, from += words) {
-      const int favoured = intersect<Width>(from, row, to + size * words, words);
-      nodes[size] = {parent, favoured};
-      trails[size].candidate = c;
-      size += favoured >= needed;
+    const uint64_t *row = branch_->candidates[c].row, *from = level.rows.data();
+    Node* node = &next.nodes[next.size];
+    for (int parent = 0; parent < parents; ++parent, from += stride) {
+      const int favoured = count_shared(from, row, words);
+      node->parent = parent;
+      node->candidate = c;
+      node->favoured = favoured;
+      node += favoured >= needed;
     }
-    next.size = size;
+    next.size = node - next.nodes.data();
   }
   finish<Width>(added + 1);
 }
@@ -104,21 +82,34 @@ void Sweep::finish(int added) {
   levels_[added].size = 0;
 }
 
-// Only the survivors have their matches in the other group counted.
+// Only the survivors get rows, and only those that could lead have their other matches counted.
 template <int Width>
 void Sweep::score(int added) {
   const int words = Width ? Width : branch_->words[kOther], start = branch_->words[kFavoured];
   const int order = branch_->prefix.size() + added;
+  const int64_t stride = stride_;
   const Level &above = levels_[added - 1], &level = levels_[added];
   const Candidate* candidates = branch_->candidates.data();
-  for (int index = 0; index < level.size; ++index) {
-    const auto [parent, favoured] = level.nodes[index];
-    const Candidate& candidate = candidates[level.trails[index].candidate];
-    const int other = intersect<Width>(&above.other[parent * words], candidate.row + start,
-                                       &level.other[index * words], words);
-    const int missing = level.trails[index].missing =
-        above.trails[parent].missing + candidate.missing;
-    if (bars_.admits(order, favoured, other, missing)) [[unlikely]]
+  const Node* parents = above.nodes.data();
+  const uint64_t* parent_rows = above.rows.data();
+  Node* nodes = level.nodes.data();
+  uint64_t* row = level.rows.data();
+  int* hopeful = hopeful_.data();
+  const int needed = bars_.needed(order, 0);
+  for (int index = 0, size = level.size; index < size; ++index, row += stride) {
+    Node& node = nodes[index];
+    const Candidate& candidate = candidates[node.candidate];
+    const uint64_t *a = parent_rows + node.parent * stride, *b = candidate.row;
+    for (int w = 0; w < stride; w += kWords)
+      store(row + w, load<Words>(a + w) & load<Words>(b + w));
+    node.missing = parents[node.parent].missing + candidate.missing;
+    *hopeful = index;
+    hopeful += node.favoured >= needed;
+  }
+  for (const int index : std::span(hopeful_.data(), hopeful)) {
+    const uint64_t* others = &level.rows[index * stride + start];
+    const Node& node = nodes[index];
+    if (bars_.admits(order, node.favoured, count_shared(others, others, words), node.missing))
       offer(added, index);
   }
 }
@@ -126,8 +117,9 @@ void Sweep::score(int added) {
 void Sweep::offer(int added, int index) {
   barcode_ = branch_->prefix;
   for (; added > 0; --added) {
-    barcode_.push_back(branch_->candidates[levels_[added].trails[index].candidate].item);
-    if (added > 1) index = levels_[added].nodes[index].parent;
+    const Node& node = levels_[added].nodes[index];
+    barcode_.push_back(branch_->candidates[node.candidate].item);
+    index = node.parent;
   }
   board_.offer(barcode_);
   bars_.refresh();

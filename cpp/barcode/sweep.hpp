@@ -18,17 +18,13 @@ class Sweep {
 
  private:
   struct Node {
-    int parent, favoured;
-  };
-  struct Trail {
-    int candidate, missing;
+    int parent, candidate, favoured, missing;
   };
   // The barcodes that add the same number of candidates, in the order of their last one.
   struct Level {
     int size = 0;
     Buffer<Node> nodes;
-    Buffer<Trail> trails;
-    Buffer<uint64_t> favoured, other;
+    Buffer<uint64_t> rows;
   };
 
   template <int Width>
@@ -42,8 +38,9 @@ class Sweep {
   Board& board_;
   Bars& bars_;
   const Branch* branch_ = nullptr;
-  int capacity_ = 0;
+  int stride_ = 0, capacity_ = 0;
   Level levels_[kMostOrder + 1];
+  Buffer<int> hopeful_;
   Barcode barcode_;
 };
 
