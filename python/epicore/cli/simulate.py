@@ -6,6 +6,7 @@ from importlib import import_module
 # Each is a module `simulate_<kind>` of this package, with `add_arguments(parser)` and `run(args)`.
 KINDS: dict[str, str] = {
     "snps": "unrelated samples with a planted interaction",
+    "frequencies": "cases and controls from published genotype counts",
     "sibpairs": "affected relative pairs, as IBD sharing or as pedigree files",
 }
 
