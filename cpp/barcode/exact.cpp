@@ -14,7 +14,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kUnitsPerWorker = 32;
-constexpr int kNarrowWords = 8, kFewCandidates = 12;
+constexpr int kFewCandidates = 12;
 constexpr double kMostSweptWords = 2e8;
 
 // One thread's walk down the tree. Its whole state is the stack, so it can stop after any step.

@@ -17,7 +17,7 @@ std::vector<Scored> extend(const Groups& groups, const std::vector<Barcode>& ste
       for (Item item = task * items_per_task; item < end; ++item) {
         if (std::ranges::any_of(stem, [&](Item held) { return held / 3 == item / 3; })) continue;
         barcode.back() = item;
-        leaders[thread].offer(groups.score(barcode), barcode);
+        leaders[thread].offer(groups.score(barcode, leaders[thread].floor()), barcode);
       }
     }
   });

@@ -9,6 +9,7 @@
 namespace epicore::barcode {
 
 constexpr int64_t kWordsPerTask = 1 << 16;
+constexpr int kUnrolledOrders = 9;
 
 Groups::Groups(const Planes& planes, std::span<const bool> favoured, int threads)
     : missing_(planes.snps()) {
@@ -48,45 +49,56 @@ Groups::Groups(const Planes& planes, std::span<const bool> favoured, int threads
       }
     }
   });
+  complete_ = std::ranges::count(missing_, ByGroup{}) == snps();
+}
+
+inline int Groups::matching(std::span<const Item> barcode, int group) const {
+  const uint64_t* rows[kMostOrder];
+  for (size_t k = 0; k < barcode.size(); ++k) rows[k] = row(barcode[k]) + group * words_[kFavoured];
+  return with_constant<kUnrolledOrders>(barcode.size(), [&](auto known) {
+    const int order = known ? known : barcode.size();
+    return count_vectors(words_[group], [&](int64_t w) {
+      Words all = ~Words{};
+      for (int k = 0; k < order; ++k) all &= load<Words>(rows[k] + w);
+      return all;
+    });
+  });
+}
+
+inline int Groups::called(std::span<const Item> barcode, int group) const {
+  if (complete_) return sizes_[group];
+  const uint64_t* rows[kMostOrder];
+  int incomplete = 0;
+  for (Item item : barcode) {
+    if (missing(item, group)) rows[incomplete++] = row(item / 3 * 3) + group * words_[kFavoured];
+  }
+  if (incomplete == 0) return sizes_[group];
+  return count_vectors(words_[group], [&](int64_t w) {
+    Words all = ~Words{};
+    for (int k = 0; k < incomplete; ++k) {
+      const uint64_t* first = rows[k] + w;
+      all &= load<Words>(first) | load<Words>(first + stride()) | load<Words>(first + 2 * stride());
+    }
+    return all;
+  });
 }
 
 Tally Groups::tally(std::span<const Item> barcode) const {
-  const uint64_t *rows[kMostOrder], *incomplete[kMostOrder];
-  Tally tally;
-  for (int group : {kFavoured, kOther}) {
-    const int start = group * words_[kFavoured];
-    int order = 0, incompletes = 0;
-    for (Item item : barcode) {
-      rows[order++] = row(item) + start;
-      if (missing(item, group)) incomplete[incompletes++] = row(item / 3 * 3) + start;
-    }
-    tally.matching[group] = count_vectors(words_[group], [&](int64_t w) {
-      Words all = load<Words>(rows[0] + w);
-      for (int k = 1; k < order; ++k) all &= load<Words>(rows[k] + w);
-      return all;
-    });
-    const auto called = [&](int64_t w) {
-      Words all = ~Words{};
-      for (int k = 0; k < incompletes; ++k) {
-        const uint64_t* first = incomplete[k] + w;
-        all &=
-            load<Words>(first) | load<Words>(first + stride()) | load<Words>(first + 2 * stride());
-      }
-      return all;
-    };
-    tally.called[group] = incompletes ? count_vectors(words_[group], called) : sizes_[group];
-  }
-  return tally;
+  return {{matching(barcode, kFavoured), matching(barcode, kOther)},
+          {called(barcode, kFavoured), called(barcode, kOther)}};
 }
 
-double Groups::score(std::span<const Item> barcode) const {
-  const auto [matching, called] = tally(barcode);
-  if (matching[kFavoured] + matching[kOther] == 0) return -INFINITY;
+double Groups::score(std::span<const Item> barcode, double least) const {
+  const int favoured = matching(barcode, kFavoured);
+  if (favoured + 1 < least * sizes_[kFavoured]) return -INFINITY;
+  const ByGroup matches{favoured, matching(barcode, kOther)};
+  if (matches == ByGroup{}) return -INFINITY;
+  const ByGroup calls{called(barcode, kFavoured), called(barcode, kOther)};
   // Whole numbers and one division, so that equal scores are equal on every processor.
   const auto cross = [&](const ByGroup& counts, int group) {
-    return int64_t{counts[group]} * called[1 - group];
+    return int64_t{counts[group]} * calls[1 - group];
   };
-  const int64_t lead = cross(matching, kFavoured) - cross(matching, kOther);
+  const int64_t lead = cross(matches, kFavoured) - cross(matches, kOther);
   return double(lead) / double(std::max(cross(sizes_, kFavoured), cross(sizes_, kOther)));
 }
 

@@ -42,11 +42,15 @@ class Groups {
   // The favoured group's share of matches minus the other's, among called samples, times the lower
   // of the two call rates. That factor keeps a few calls from earning much by chance, and keeps
   // the score at or below matching[kFavoured] / size(kFavoured), which is the search's bound.
-  // A barcode that nobody matches scores minus infinity.
-  double score(std::span<const Item> barcode) const;
+  // A barcode that nobody matches, or whose bound is under `least`, scores minus infinity.
+  double score(std::span<const Item> barcode, double least = 0) const;
 
  private:
+  int matching(std::span<const Item> barcode, int group) const;
+  int called(std::span<const Item> barcode, int group) const;
+
   ByGroup sizes_, words_;
+  bool complete_;
   std::vector<ByGroup> missing_;
   Buffer<uint64_t> carriers_;
 };

@@ -21,9 +21,10 @@ class Leaders {
 
   void offer(double score, std::span<const Item> items) {
     if (score < floor_) return;
-    Barcode barcode(items.begin(), items.end());
-    std::ranges::sort(barcode);
-    best_.emplace(score, std::move(barcode));
+    offered_.first = score;
+    offered_.second.assign(items.begin(), items.end());
+    std::ranges::sort(offered_.second);
+    best_.insert(offered_);
     if (std::ssize(best_) > top_) best_.erase(std::prev(best_.end()));
     if (std::ssize(best_) == top_) floor_ = best_.rbegin()->first;
   }
@@ -39,6 +40,7 @@ class Leaders {
   int64_t top_;
   double floor_;
   std::set<Scored, Better> best_;
+  Scored offered_;  // kept, so that offering a leader again allocates nothing
 };
 
 }  // namespace epicore::barcode

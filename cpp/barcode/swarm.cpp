@@ -13,84 +13,96 @@ constexpr int64_t kOne = 1 << kFractionBits;
 constexpr int64_t kFirstInertia = 9 * kOne / 10, kLastInertia = 4 * kOne / 10;
 constexpr int64_t kAcceleration = 2;
 
-// The SNPs' coordinates, then their genotypes'. The whole part is the choice.
-using Point = std::vector<int64_t>;
-
-struct Particle {
-  Point position, velocity, best;
-  double best_score = -INFINITY;
+// One coordinate of every particle, so that they move as vectors. Its whole part is the choice.
+struct Dimension {
+  int64_t extent;
+  std::vector<int64_t> position{}, velocity{}, best{};
 };
 
 class Swarm {
  public:
   Swarm(const Groups& groups, int order, int particles, int64_t top, uint64_t seed)
       : groups_(groups),
-        order_(order),
         moves_(seed, 2 * order),
         redraws_(seed, 2 * order + 1),
-        extents_(2 * order, 3 * kOne),
-        particles_(particles),
-        barcode_(order),
+        snps_(order, {groups.snps() * kOne}),
+        genotypes_(order, {3 * kOne}),
+        best_scores_(particles, -INFINITY),
+        barcodes_(int64_t{particles} * order),
         taken_(groups.snps()),
         leaders_(top, kAnyScore) {
-    std::fill_n(extents_.begin(), order, groups.snps() * kOne);
-    for (Particle& particle : particles_) {
-      for (int64_t extent : extents_) {
-        const uint64_t bits = moves_.bits();
-        particle.position.push_back((bits >> kFractionBits) % extent);
-        particle.velocity.push_back(bits % kOne);
-      }
-      evaluate(particle);
-    }
+    for (Dimension& snp : snps_) scatter(snp);
+    for (Dimension& genotype : genotypes_) scatter(genotype);
+    evaluate(true);
   }
 
   void fly(int64_t inertia) {
-    leader_ = std::ranges::max_element(particles_, {}, &Particle::best_score)->best;
-    for (Particle& particle : particles_) move(particle, inertia);
-    for (Particle& particle : particles_) evaluate(particle);
+    const int leader = std::ranges::max_element(best_scores_) - best_scores_.begin();
+    for (Dimension& snp : snps_) move(snp, leader, inertia);
+    for (Dimension& genotype : genotypes_) move(genotype, leader, inertia);
+    evaluate(false);
   }
 
   std::vector<Scored> best() const { return leaders_.list(); }
 
  private:
-  void move(Particle& particle, int64_t inertia) {
+  void scatter(Dimension& dimension) {
+    for (size_t particle = 0; particle < best_scores_.size(); ++particle) {
+      const uint64_t bits = moves_.bits();
+      dimension.position.push_back((bits >> kFractionBits) % dimension.extent);
+      dimension.velocity.push_back(bits % kOne);
+    }
+    dimension.best = dimension.position;
+  }
+
+  void move(Dimension& dimension, int leader, int64_t inertia) {
+    int64_t* __restrict x = dimension.position.data();
+    int64_t* __restrict v = dimension.velocity.data();
+    const int64_t *best = dimension.best.data(), goal = best[leader], extent = dimension.extent;
+    const int64_t limit = extent / 2;
     Random moves = moves_;  // a copy, which the stores below cannot alias
-    for (int d = 0, dimensions = 2 * order_; d < dimensions; ++d) {
+    for (int p = 0, particles = best_scores_.size(); p < particles; ++p) {
       const uint64_t bits = moves.bits();
-      const int64_t r1 = bits % kOne, r2 = bits / kOne % kOne, x = particle.position[d];
-      const int64_t pull = r1 * (particle.best[d] - x) + r2 * (leader_[d] - x);
-      const int64_t wanted =
-          (inertia * particle.velocity[d] + kAcceleration * pull) >> kFractionBits;
-      const int64_t extent = extents_[d], v = std::clamp(wanted, -extent / 2, extent / 2);
-      particle.velocity[d] = v;
-      particle.position[d] = std::clamp<int64_t>(x + v, 0, extent - 1);
+      const int64_t r1 = bits % kOne, r2 = bits / kOne % kOne;
+      const int64_t pull = r1 * (best[p] - x[p]) + r2 * (goal - x[p]);
+      const int64_t wanted = (inertia * v[p] + kAcceleration * pull) >> kFractionBits;
+      v[p] = std::min(std::max(wanted, -limit), limit);
+      x[p] = std::min(std::max(x[p] + v[p], int64_t{0}), extent - 1);
     }
     moves_ = moves;
   }
 
-  void evaluate(Particle& particle) {
-    for (int k = 0; k < order_; ++k) {
-      int64_t& x = particle.position[k];
-      while (taken_[x >> kFractionBits]) x = redraws_.below(extents_[k]);
+  // Draws a particle's repeated SNPs again, and writes its items.
+  void decode(int particle, std::span<Item> barcode) {
+    for (size_t k = 0; k < barcode.size(); ++k) {
+      int64_t& x = snps_[k].position[particle];
+      while (taken_[x >> kFractionBits]) x = redraws_.below(snps_[k].extent);
       taken_[x >> kFractionBits] = true;
-      barcode_[k] = 3 * (x >> kFractionBits) + (particle.position[order_ + k] >> kFractionBits);
+      barcode[k] = 3 * (x >> kFractionBits) + (genotypes_[k].position[particle] >> kFractionBits);
     }
-    for (Item item : barcode_) taken_[item / 3] = false;
-    const double score = groups_.score(barcode_);
-    leaders_.offer(score, barcode_);
-    if (score > particle.best_score || particle.best.empty()) {
-      particle.best_score = score;
-      particle.best = particle.position;
+    for (Item item : barcode) taken_[item / 3] = false;
+  }
+
+  void evaluate(bool first) {
+    const int particles = best_scores_.size(), order = snps_.size();
+    const auto barcode = [&](int p) { return std::span(barcodes_).subspan(p * order, order); };
+    for (int p = 0; p < particles; ++p) decode(p, barcode(p));
+    for (int p = 0; p < particles; ++p) {
+      const double score = groups_.score(barcode(p), std::min(best_scores_[p], leaders_.floor()));
+      leaders_.offer(score, barcode(p));
+      if (score <= best_scores_[p] && !first) continue;
+      best_scores_[p] = score;
+      for (Dimension& snp : snps_) snp.best[p] = snp.position[p];
+      for (Dimension& genotype : genotypes_) genotype.best[p] = genotype.position[p];
     }
   }
 
   const Groups& groups_;
-  int order_;
   Random moves_, redraws_;
-  Point extents_, leader_;
-  std::vector<Particle> particles_;
-  Barcode barcode_;
-  std::vector<uint8_t> taken_;
+  std::vector<Dimension> snps_, genotypes_;
+  std::vector<double> best_scores_;
+  std::vector<Item> barcodes_;
+  std::vector<int> taken_;
   Leaders leaders_;
 };
 

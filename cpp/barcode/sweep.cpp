@@ -3,24 +3,8 @@
 #include "barcode/words.hpp"
 
 namespace epicore::barcode {
-namespace {
 
 constexpr int kWordsPerLevel = 8192;
-constexpr int kAnyWidth = 0;
-
-// Calls `visit` with the width as a constant where it is small, so that its loops unroll.
-template <int Width = 8>
-void with_width(int words, auto visit) {
-  if constexpr (Width == kAnyWidth) {
-    visit(std::integral_constant<int, kAnyWidth>{});
-  } else if (words == Width) {
-    visit(std::integral_constant<int, Width>{});
-  } else {
-    with_width<Width - 1>(words, visit);
-  }
-}
-
-}  // namespace
 
 void Sweep::run(const Branch& branch) {
   branch_ = &branch;
@@ -39,7 +23,7 @@ void Sweep::run(const Branch& branch) {
     std::copy_n(candidate.row, stride_, &first.rows[first.size * stride_]);
     first.nodes[first.size] = {0, c, candidate.favoured, branch.missing + candidate.missing};
     if (++first.size < capacity_ && c + 1 < candidates) continue;
-    with_width(branch.words[kFavoured], [&](auto width) { extend<width>(1); });
+    with_constant<kNarrowWords>(branch.words[kFavoured], [&](auto width) { extend<width>(1); });
     first.size = 0;
   }
 }
@@ -77,7 +61,7 @@ void Sweep::extend(int added) {
 template <int Width>
 void Sweep::finish(int added) {
   if (levels_[added].size == 0) return;
-  with_width(branch_->words[kOther], [&](auto width) { score<width>(added); });
+  with_constant<kNarrowWords>(branch_->words[kOther], [&](auto width) { score<width>(added); });
   if (std::ssize(branch_->prefix) + added < board_.highest()) extend<Width>(added);
   levels_[added].size = 0;
 }

@@ -6,6 +6,9 @@
 
 namespace epicore::barcode {
 
+// Rows of up to this many words in a group have code of their own.
+inline constexpr int kNarrowWords = 8;
+
 // Searches all that lies below a branch, a level at a time. Down here a barcode's samples fit in a
 // few words, and a mispredicted jump costs more than counting them. So one candidate is tried on a
 // long list of barcodes, and the survivors are appended to the next list without a jump.
@@ -27,6 +30,7 @@ class Sweep {
     Buffer<uint64_t> rows;
   };
 
+  // `Width` is the words of the group that is counted, or 0 for any number.
   template <int Width>
   void extend(int added);
   template <int Width>

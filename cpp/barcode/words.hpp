@@ -13,6 +13,15 @@ namespace epicore::barcode {
 using Words [[gnu::vector_size(kVectorBytes)]] = uint64_t;
 inline constexpr int kWords = kVectorBytes / 8;
 
+// Calls `visit` with `value` as a constant, so that loops over it unroll; or with 0 above `Most`.
+template <int Most>
+auto with_constant(int value, auto visit) {
+  if constexpr (Most > 0) {
+    if (value != Most) return with_constant<Most - 1>(value, visit);
+  }
+  return visit(std::integral_constant<int, Most>{});
+}
+
 // The set bits in at(0), at(kWords), ... up to word `words`, a multiple of kWords.
 inline int count_vectors(int64_t words, auto at) {
   constexpr uint64_t kEachByte = ~uint64_t{0} / 255;

@@ -98,7 +98,8 @@ def test_the_swarm_equals_its_twin(shape):
     X, favoured, truth = problem(*shape)
     order = min(4, shape[2])
     found = searcher(X, favoured).groups.swarm(order, 20, 30, 5, seed=shape[0])
-    assert found[0] == reference.swarm(X, favoured, order, 20, 30, seed=shape[0])
+    assert found[0] == reference.swarm(reference.Scorer(X, favoured), order, 20, 30, seed=shape[0])
+    assert found[:1] == searcher(X, favoured).groups.swarm(order, 20, 30, 1, seed=shape[0])
     assert all(row in truth[order] for row in found)
 
 

@@ -48,6 +48,7 @@ class Scorer:
 
     def __init__(self, X, favoured):
         groups = [X[favoured].T.copy(), X[~favoured].T.copy()]
+        self.snps = X.shape[1]
         self.sizes = [group.shape[1] for group in groups]
         self.called = [group >= 0 for group in groups] if (X < 0).any() else None
         self.carriers = [
@@ -62,13 +63,15 @@ class Scorer:
         return np.where(a + b > 0, (a * n - b * m) / np.maximum(scale, 1), -np.inf)
 
 
-def swarm(X, favoured, order, particles=50, iterations=100, seed=0):
+def swarm(score, order, particles=50, iterations=100, seed=0):
     """The best (score, items) that the swarm meets. Coordinates are in units of 1 / ONE."""
-    score = Scorer(X, favoured)
-    extents = np.repeat([X.shape[1] * ONE, 3 * ONE], order)
-    moves = (b.reshape(particles, -1) for b in random_bits(seed, 2 * order, particles * 2 * order))
+    extents = np.repeat([score.snps * ONE, 3 * ONE], order)
+    moves = (
+        b.reshape(-1, particles).T.copy()
+        for b in random_bits(seed, 2 * order, particles * 2 * order)
+    )
     redraws = (
-        bits * X.shape[1] * ONE >> 64
+        bits * score.snps * ONE >> 64
         for block in random_bits(seed, 2 * order + 1, 1024)
         for bits in block.tolist()
     )
