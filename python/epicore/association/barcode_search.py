@@ -108,5 +108,34 @@ class Searcher:
             best, done = self.prove(range(order, order + 1), known, deadline=started + seconds)
             known = self.beam(orders[-1], known | best)
             if not done:
+                log.info(
+                    "from order %s up, the rows are the best found in %g s and are not proven;"
+                    " raise --time-limit, or use fewer SNPs",
+                    order,
+                    seconds,
+                )
                 return known, order - 1
         return known, orders[-1]
+
+
+@dataclass(frozen=True)
+class Heuristic:
+    """The swarm. An exact search starts from the better of its answer and a beam's."""
+
+    particles: int
+    iterations: int
+    with_beam: bool
+
+    def search(self, searcher: Searcher, orders: range, seed: int) -> Best:
+        # A beam's first step tries every single genotype, so order 1 needs no swarm.
+        best = searcher.beam(orders[-1] if self.with_beam else int(1 in orders))
+        for order in range(max(2, orders[0]), orders.stop):
+            flown = searcher.groups.swarm(
+                order, self.particles, self.iterations, searcher.top, seed
+            )
+            best[order] = searcher.best_of(flown, best.get(order, []))
+        return best
+
+
+def top_score(scored: list[Scored]) -> float:
+    return scored[0][0] if scored else 0.0

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import dataclass
-from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -12,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from epicore import native
-from epicore.arrays import Bools, Ints
-from epicore.association.barcode_search import LEAST_SCORE, Best, Scored, Searcher
+from epicore.association.barcode_chance import Chance
+from epicore.association.barcode_search import LEAST_SCORE, Best, Heuristic, Searcher, top_score
 from epicore.association.barcode_table import tabulate
 from epicore.association.orders import Order, parse_orders, possible_orders
 from epicore.errors import InputError, require_choice, require_count
@@ -23,12 +20,8 @@ from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import (
     MOST_PERMUTATIONS,
-    TIE_TOLERANCE,
-    PermutationTest,
-    permutation_test,
-    shuffle,
 )
-from epicore.run.progress import duration
+from epicore.study import STRATA, Study
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
@@ -41,7 +34,6 @@ SINGLE_GENOTYPES_LISTED = 1000
 MOST_TOP = 100_000
 MOST_PARTICLES = 100_000
 MOST_EVALUATIONS = 10_000_000
-SLOW_SEARCH_SECONDS = 1.0
 
 
 def barcodes(
@@ -56,7 +48,7 @@ def barcodes(
     particles: int = 50,
     iterations: int = 100,
     permutations: int | None = None,
-    within: str | None = None,
+    within: str | ArrayLike | None = None,
     seed: int = 0,
     threads: int | None = None,
     comm: Comm | None = None,
@@ -84,41 +76,26 @@ def barcodes(
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, **options)
     cases = study.cases("barcodes")
+    study, planes = _varying_snps(study, run.threads)
     orders = possible_orders(orders, len(study.snps))
     favoured = cases if direction == "risk" else ~cases
-    planes = study.genotypes.planes(run.threads)
-    job = _Job(planes, favoured, study.strata(within), search, particles, iterations)
-    searcher = job.searcher(favoured, run, top)
+    searcher = Searcher(native.core.barcode.Groups(planes, favoured, run.threads), run, top)
+    heuristic = Heuristic(particles, iterations, with_beam=search == "exact")
+    strata = study.strata(within)
 
-    quick = job.quick_search(searcher, orders, seed)
-    best, proven = quick, 1  # single genotypes are all tried
+    quick = heuristic.search(searcher, orders, seed)
+    best, proven = quick, 1
     if search == "exact" and orders[-1] > 1:
-        best, proven = _prove(searcher, orders, quick, time_limit, permutations)
+        best, proven = searcher.prove_in_time(
+            range(max(2, orders[0]), orders.stop), quick, time_limit
+        )
     best = _rows(best, orders, direction)
+    chance = Chance(
+        planes, favoured, strata, heuristic, time_limit, permutations, seed, len(orders)
+    )
+    tests = chance.test(searcher, best, quick, proven)
 
-    tests = []
-    with run.progress.stage("permutations", len(best)):
-        for done, (size, rows) in enumerate(best.items()):
-            run.progress.reach(done)
-            scores = np.array([score for score, _ in rows])
-            if size <= proven:
-                by_chance = partial(job.exact_by_chance, size, scores[-1])
-            else:  # only the quick search can be repeated, so only what it found can be tested
-                by_chance = partial(job.quick_by_chance, size)
-                scores = np.minimum(scores, _top_score(quick[size]))
-            tests.append(
-                permutation_test(
-                    run,
-                    scores,
-                    by_chance,
-                    permutations=permutations,
-                    seed=seed,
-                    searches=len(orders),
-                )
-            )
-
-    p_adj = np.concatenate([[], *(test.p_adj for test in tests)])
-    columns = tabulate(searcher.groups, best, study.snps, direction == "risk", p_adj, proven)
+    columns = tabulate(searcher.groups, best, tests, study.snps, direction == "risk", proven)
     provenance = study.origin.describe(
         "barcodes",
         seed=seed,
@@ -130,76 +107,24 @@ def barcodes(
         particles=particles,
         iterations=iterations,
         permutations=permutations,
-        within=within,
+        within=within if within is None or isinstance(within, str) else STRATA,
     )
-    return Result(columns, provenance, _details(best, tests))
+    details = {
+        "orders": list(best),
+        "observed": [top_score(rows) for rows in best.values()],
+        "null": [test.null for test in tests],
+    }
+    return Result(columns, provenance, details)
 
 
-@dataclass(frozen=True)
-class _Job:
-    """What the search of the study shares with the searches of its permutations."""
-
-    planes: Planes
-    favoured: Bools
-    strata: Ints | None
-    search: str
-    particles: int
-    iterations: int
-
-    def searcher(self, favoured: Bools, run: Run, top: int = 1) -> Searcher:
-        return Searcher(native.core.barcode.Groups(self.planes, favoured, run.threads), run, top)
-
-    def quick_search(self, searcher: Searcher, orders: range, seed: int) -> Best:
-        """The swarm's answer. An exact search starts from the better of that and a beam's."""
-        best = searcher.beam(orders[-1] if self.search == "exact" else int(1 in orders))
-        for order in range(max(2, orders[0]), orders.stop):
-            flown = searcher.groups.swarm(
-                order, self.particles, self.iterations, searcher.top, seed
-            )
-            best[order] = searcher.best_of(flown, best.get(order, []))
-        return best
-
-    def quick_by_chance(self, order: int, rng: np.random.Generator, run: Run) -> float:
-        searcher = self._shuffled(rng, run)
-        best = self.quick_search(searcher, range(order, order + 1), int(rng.integers(2**63)))
-        return _top_score(best[order])
-
-    def exact_by_chance(
-        self, order: int, least: float, rng: np.random.Generator, run: Run
-    ) -> float:
-        """A permutation's best score if it reaches `least`, and otherwise a beam's best."""
-        searcher = self._shuffled(rng, run)
-        grown = searcher.beam(order)
-        if order == 1:
-            return _top_score(grown[1])
-        best, _ = searcher.prove(range(order, order + 1), grown, floor=least * (1 - TIE_TOLERANCE))
-        return _top_score(best[order] or grown[order])
-
-    def _shuffled(self, rng: np.random.Generator, run: Run) -> Searcher:
-        return self.searcher(self.favoured[shuffle(rng, len(self.favoured), self.strata)], run)
-
-
-def _prove(
-    searcher: Searcher, orders: range, known: Best, time_limit: float, permutations: int | None
-) -> tuple[Best, int]:
-    orders = range(max(2, orders[0]), orders.stop)
-    started = time.monotonic()
-    best, proven = searcher.prove_in_time(orders, known, time_limit)
-    seconds = time.monotonic() - started
-    if proven < orders[-1]:
-        log.info(
-            "from order %s up, the rows are the best found in %g s and are not proven;"
-            " raise --time-limit, or use fewer SNPs",
-            proven + 1,
-            time_limit,
-        )
-    if proven in orders and permutations != 0 and seconds > SLOW_SEARCH_SECONDS:
-        log.info(
-            "the search took %s, and each permutation repeats its proofs;"
-            " --permutations 0 skips them",
-            duration(seconds),
-        )
-    return best, proven
+def _varying_snps(study: Study, threads: int) -> tuple[Study, Planes]:
+    """A constant SNP would lengthen any barcode for free, so that every order repeats the last."""
+    planes = study.genotypes.planes(threads)
+    constant = np.count_nonzero(planes.counts()[:, :3], axis=1) < 2
+    if not constant.any():
+        return study, planes
+    study = study.without_features(constant, "SNPs that do not vary")
+    return study, study.genotypes.planes(threads)
 
 
 def _rows(best: Best, orders: range, direction: str) -> Best:
@@ -211,15 +136,3 @@ def _rows(best: Best, orders: range, direction: str) -> Best:
         else:
             log.info("found no %s barcode of order %s", direction, order)
     return rows
-
-
-def _top_score(scored: list[Scored]) -> float:
-    return scored[0][0] if scored else 0.0
-
-
-def _details(best: Best, tests: list[PermutationTest]) -> dict[str, Any]:
-    return {
-        "orders": list(best),
-        "observed": [_top_score(rows) for rows in best.values()],
-        "null": [test.null for test in tests],
-    }

@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--time-limit",
         type=float,
         metavar="SECONDS",
-        help="for the exact search, permutations apart (default 60)",
+        help="for the exact search; its permutations get time in proportion (default 60)",
     )
     parser.add_argument("--particles", type=int, metavar="N", help="in the swarm (default 50)")
     parser.add_argument("--iterations", type=int, metavar="N", help="of the swarm (default 100)")
