@@ -22,7 +22,8 @@ py::dict measure(const Statistic& statistic, const Array<int64_t>& combinations,
   };
   return py::dict("merit"_a = column(&Finding::merit), "stat"_a = column(&Finding::stat),
                   "log_p"_a = column(&Finding::log_p), "df"_a = column(&Finding::df),
-                  "n"_a = column(&Finding::samples));
+                  "n"_a = column(&Finding::samples), "effect"_a = column(&Finding::effect),
+                  "se"_a = column(&Finding::error));
 }
 
 py::tuple scan(Scanner& scanner, const Statistic& statistic, const Array<int64_t>& units,

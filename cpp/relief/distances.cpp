@@ -47,6 +47,14 @@ Bits without_lane(Bits lanes, int64_t lane) {
 
 }  // namespace
 
+int64_t count_members(const Bits* set, int64_t blocks) {
+  int64_t count = 0;
+  const auto* bytes = reinterpret_cast<const char*>(set);
+  for (int64_t at = 0; at < blocks * kVectorBytes; at += 8)
+    count += std::popcount(load<uint64_t>(bytes + at));
+  return count;
+}
+
 int64_t DistanceSums::bytes_per_target(const Features& features) {
   const int counters = (features.planes.snps() > 0) + features.has_missing_calls;
   return features.blocks() *
@@ -117,7 +125,7 @@ void DistanceSums::add_snps(const Features& features, const Panels& panels, Scra
 void Distances::point_at(const DistanceSums& sums, int target_index) {
   sums_ = &sums;
   index_ = target_index;
-  unpacked_ = false;
+  unpacked_ = sliced_ = false;
 }
 
 const Lanes<Floats>* Distances::values() {
@@ -182,6 +190,47 @@ void Distances::compare(double limit, bool nearer, SampleSet set) {
     set[block] = nearer ? select_lanes([&](int k) { return own[k] < bound; })
                         : select_lanes([&](int k) { return own[k] > bound; });
   }
+}
+
+// Returns the number of bits. Floats that are not negative sort as their bits do.
+int Distances::slice_bits() {
+  const int64_t blocks = features_.blocks();
+  const bool whole = features_.whole();
+  const int depth = whole ? std::bit_width<uint64_t>(sums_->unlike_[index_ * blocks].rows) : 31;
+  if (std::exchange(sliced_, true)) return depth;
+  for (int64_t block = 0; block < blocks; ++block) {
+    Bits of_floats[kSlices];
+    if (!whole) {
+      std::memcpy(of_floats, values()[block].slice, sizeof of_floats);
+      transpose_bits(of_floats);
+    }
+    const Bits* planes = whole ? sums_->unlike_[index_ * blocks + block].planes : of_floats;
+    for (int b = 0; b < depth; ++b) bits_[(depth - 1 - b) * blocks + block] = planes[b];
+  }
+  return depth;
+}
+
+// Settles the distance at the edge of the quota one bit at a time, which needs no sorting.
+double Distances::select_nearest(double quota, SampleSet tied, SampleSet inside) {
+  const int64_t blocks = features_.blocks(), depth = slice_bits();
+  int64_t left = count_members(tied.data(), blocks);
+  for (const Bits* ones = bits_.data(); ones < &bits_[depth * blocks] && left > quota;
+       ones += blocks) {
+    int64_t nearer = 0;
+    for (int64_t b = 0; b < blocks; ++b) {
+      const Bits zeros = tied[b] & ~ones[b];
+      nearer += count_members(&zeros, 1);
+    }
+    const bool enough = nearer >= quota;
+    const Bits taken = Bits{} - !enough;
+    for (int64_t b = 0; b < blocks; ++b) {
+      inside[b] |= tied[b] & ~ones[b] & taken;
+      tied[b] &= ~ones[b] ^ taken;
+    }
+    quota -= enough ? 0 : nearer;
+    left = enough ? nearer : left - nearer;
+  }
+  return left > quota ? quota / left : 1;
 }
 
 Distances::Moments Distances::moments(int64_t first) {

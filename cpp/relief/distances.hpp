@@ -13,6 +13,8 @@ struct Targets {
 // A set of samples: one Bits for each block of kLanes.
 using SampleSet = std::span<Bits>;
 
+int64_t count_members(const Bits* set, int64_t blocks);
+
 // Sums over the features. They follow the drops without being computed afresh.
 class DistanceSums {
  public:
@@ -49,7 +51,8 @@ class DistanceSums {
 // One target's distances. There is none to itself, nor to a sample with no feature in common.
 class Distances {
  public:
-  explicit Distances(const Features& features) : features_(features), values_(features.blocks()) {}
+  explicit Distances(const Features& features)
+      : features_(features), bits_(kSlices * features.blocks()), values_(features.blocks()) {}
 
   void point_at(const DistanceSums& sums, int target_index);
   int64_t target() const { return sums_->targets_.first + index_; }
@@ -58,7 +61,9 @@ class Distances {
   void nearer_than(double limit, SampleSet set) { compare(limit, true, set); }
   void farther_than(double limit, SampleSet set) { compare(limit, false, set); }
 
-  float to(int64_t sample) { return values()[sample / kLanes].at(sample % kLanes); }
+  // Narrows `tied` down to those at the distance where the nearest `quota` of them run out, and
+  // adds any nearer ones to `inside`. Returns the weight that the tied share.
+  double select_nearest(double quota, SampleSet tied, SampleSet inside);
 
   struct Moments {
     double count, sum, squares;
@@ -69,12 +74,14 @@ class Distances {
 
  private:
   const Lanes<Floats>* values();
+  int slice_bits();
   void compare(double limit, bool nearer, SampleSet set);
 
   const Features& features_;
   const DistanceSums* sums_ = nullptr;
   int index_ = 0;
-  bool unpacked_ = false;
+  bool unpacked_ = false, sliced_ = false;
+  Buffer<Bits> bits_;             // of the distances: the highest first, and a SampleSet for each
   Buffer<Lanes<Floats>> values_;  // NaN where there is no distance
 };
 

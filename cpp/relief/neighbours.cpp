@@ -4,32 +4,6 @@
 #include <stdexcept>
 
 namespace epicore {
-namespace {
-
-void insert(Bits* set, int64_t sample) {
-  set[sample / kLanes][sample % kLanes / 32] |= 1u << sample % 32;
-}
-
-struct Spread {
-  double mean = 0, deviation = 0;
-
-  explicit Spread(Distances& distances) {
-    const auto [count, sum, squares] = distances.moments(0);
-    if (count == 0) return;
-    mean = sum / count;
-    deviation = std::sqrt(std::max(0.0, count * squares - sum * sum)) / count;
-  }
-};
-
-}  // namespace
-
-int64_t count_members(const Bits* set, int64_t blocks) {
-  int64_t count = 0;
-  const auto* bytes = reinterpret_cast<const char*>(set);
-  for (int64_t at = 0; at < blocks * kVectorBytes; at += 8)
-    count += std::popcount(load<uint64_t>(bytes + at));
-  return count;
-}
 
 Outcome::Outcome(std::span<const double> values, std::optional<double> tolerance)
     : values_(values.begin(), values.end()),
@@ -41,7 +15,8 @@ Outcome::Outcome(std::span<const double> values, std::optional<double> tolerance
       throw std::out_of_range("no such class");
     classes_ = std::max<int>(classes_, values[sample] + 1);
     members_.resize(classes_ * blocks_);
-    insert(&members_[class_of(sample) * blocks_], sample);
+    members_[class_of(sample) * blocks_ + sample / kLanes][sample % kLanes / 32] |= 1u
+                                                                                    << sample % 32;
   }
 }
 
@@ -65,9 +40,9 @@ void Neighbours::choose(Distances& distances, const Outcome& outcome, double mea
   if (method_.neighbourhood == Neighbourhood::kNearest) return choose_nearest(distances, outcome);
   double margin = 0;
   if (method_.neighbourhood == Neighbourhood::kOwnSpread) {
-    const Spread spread(distances);
-    mean_distance = spread.mean;
-    margin = spread.deviation / 2;
+    const auto [count, sum, squares] = distances.moments(0);
+    mean_distance = sum / std::max(count, 1.0);
+    margin = std::sqrt(std::max(0.0, count * squares - sum * sum)) / std::max(count, 1.0) / 2;
   }
   const int64_t target = distances.target();
   const Bits* hits = outcome.members(target, outcome.class_of(target), scratch_);
@@ -97,54 +72,20 @@ void Neighbours::split(const Bits* hits, Side hit_side) {
 // small class would lie farther away, and differ more at every feature.
 void Neighbours::choose_nearest(Distances& distances, const Outcome& outcome) {
   const int64_t target = distances.target();
-  const int classes = outcome.classes();
-  quotas_.resize(classes);
-  double samples = 0;
-  for (int c = 0; c < classes; ++c)
-    samples += quotas_[c] = count_members(outcome.members(target, c, scratch_), blocks_);
-  const double wanted = double(method_.nearest) * classes;
-  for (double& quota : quotas_) quota = quota * wanted / samples;
-
   add_set(kNearHits, 1);
   add_set(kNearMisses, 1);
-  // Sorting every distance would take longer than all the rest, so widen a net from a good guess.
-  const Spread spread(distances);
-  double deviations = std::sqrt(2 * std::log(std::max(1.0, samples / wanted))) - 1;
-  for (bool last = false; !last && std::ranges::max(quotas_) > 0; deviations -= 0.4) {
-    last = deviations < -1;
-    distances.nearer_than(last ? INFINITY : spread.mean - deviations * spread.deviation, within_);
-    for (int c = 0; c < classes; ++c) {
-      if (quotas_[c] == 0) continue;
-      const Bits* members = outcome.members(target, c, scratch_);
-      candidates_.clear();
-      for (int64_t b = 0; b < blocks_; ++b) {
-        for_each_lane(within_[b] & members[b], [&](int lane) {
-          candidates_.emplace_back(distances.to(b * kLanes + lane), b * kLanes + lane);
-        });
-      }
-      if (!last && candidates_.size() < quotas_[c]) continue;
-      take_nearest(std::min<double>(quotas_[c], candidates_.size()), c == outcome.class_of(target));
-      quotas_[c] = 0;
-    }
-  }
-}
-
-// Those at the distance where the quota runs out share what is left of it.
-void Neighbours::take_nearest(double quota, bool hits) {
-  if (quota == 0) return;
-  const auto edge = candidates_.begin() + int64_t(std::ceil(quota)) - 1;
-  std::ranges::nth_element(candidates_, edge, {}, &std::pair<float, uint32_t>::first);
-  int64_t inside = 0, tied = 0;
-  for (const auto& [distance, sample] : candidates_) {
-    inside += distance < edge->first;
-    tied += distance == edge->first;
-  }
-  const Side side = hits ? kNearHits : kNearMisses;
-  const double share = (quota - inside) / tied;
-  Bits* shared = share < 1 ? add_set(side, share) : &members_[side * blocks_];
-  for (const auto& [distance, sample] : candidates_) {
-    if (distance <= edge->first)
-      insert(distance < edge->first ? &members_[side * blocks_] : shared, sample);
+  distances.nearer_than(INFINITY, within_);
+  for (int c = 0; c < outcome.classes(); ++c) {
+    const Bits* members = outcome.members(target, c, scratch_);
+    const double size = count_members(members, blocks_);
+    const double quota = size * method_.nearest * outcome.classes() / outcome.samples();
+    const Side side = c == outcome.class_of(target) ? kNearHits : kNearMisses;
+    const SampleSet tied(add_set(side, 0), blocks_), inside(&members_[side * blocks_], blocks_);
+    for (int64_t b = 0; b < blocks_; ++b) tied[b] = within_[b] & members[b];
+    sets_.back().weight = distances.select_nearest(quota, tied, inside);
+    if (sets_.back().weight < 1) continue;
+    for (int64_t b = 0; b < blocks_; ++b) inside[b] |= tied[b];
+    sets_.pop_back();
   }
 }
 

@@ -10,6 +10,8 @@ class Outcome {
   Outcome() = default;
   Outcome(std::span<const double> values, std::optional<double> tolerance);
 
+  int64_t samples() const { return values_.size(); }
+
   // To each target, a quantitative outcome has two classes: hits, then misses.
   int classes() const { return tolerance_ ? 2 : classes_; }
   int class_of(int64_t target) const { return tolerance_ ? 0 : values_[target]; }
@@ -46,16 +48,11 @@ class Neighbours {
   Bits* add_set(Side side, double weight);
   void split(const Bits* hits, Side hit_side);
   void choose_nearest(Distances& distances, const Outcome& outcome);
-  void take_nearest(double quota, bool hits);
 
   const ReliefMethod method_;
   const int64_t blocks_;
   std::vector<Set> sets_;
   std::vector<Bits> members_, within_, scratch_;
-  std::vector<std::pair<float, uint32_t>> candidates_;
-  std::vector<double> quotas_;
 };
-
-int64_t count_members(const Bits* set, int64_t blocks);
 
 }  // namespace epicore

@@ -32,6 +32,7 @@ class PanelTables {
   std::vector<int64_t> context;
   int64_t lead;
   const int64_t* panel_snps;
+  Lanes<Floats> panel_notes[3];  // Statistic::notes, in the order of the tallies
   int64_t panel;
   int first, end;  // the panel's SNPs that are to be paired with the lead
 

@@ -123,6 +123,11 @@ class alignas(64) UnitCounter {
     const int64_t start = panel * kLanes;
     tables_.panel = panel;
     tables_.panel_snps = panels_.snps(panel).data();
+    for (size_t i = 0; i < panels_.snps(panel).size() && !statistic.notes().empty(); ++i) {
+      const Notes& notes = statistic.notes()[tables_.panel_snps[i]];
+      for (int n = 0; n < 3; ++n)
+        tables_.panel_notes[n].slice[i / kElements][i % kElements] = notes[n];
+    }
     tables_.panel_has_gaps = panels_.has_gaps(panel);
     tables_.end = std::min<int64_t>(kLanes, unit.end_partner - start);
     for (int64_t chunk = 0; chunk < chunks_; ++chunk) {
@@ -153,7 +158,7 @@ class alignas(64) UnitCounter {
   std::vector<uint32_t> entries_;
   std::vector<List> lists_;
   Buffer<Counter> counters_;
-  PanelTables tables_;
+  PanelTables tables_{};
 };
 
 class PanelScanner : public Scanner {

@@ -12,12 +12,15 @@ namespace epicore {
 
 class PanelTables;
 
+using Notes = std::array<float, 3>;
+
 struct Finding {
   double merit = NAN;  // NaN where the statistic is not defined
   double stat = NAN;
   double log_p = NAN;
   int32_t df = 0;
   int32_t samples = 0;
+  double effect = NAN, error = NAN;  // of a product term
 };
 
 class Statistic {
@@ -28,6 +31,9 @@ class Statistic {
   const Planes& planes() const { return planes_; }
   const Groups& groups() const { return groups_; }
 
+  // Empty, or what the screen wants to know of each SNP. A scan puts these in its tables.
+  const std::vector<Notes>& notes() const { return notes_; }
+
   // Offers every combination in the tables that is not proven to fall short of the floor.
   virtual void examine(const PanelTables& tables, Leaders& leaders) const = 0;
 
@@ -36,6 +42,7 @@ class Statistic {
  protected:
   const Planes& planes_;
   Groups groups_;
+  std::vector<Notes> notes_;
 };
 
 std::unique_ptr<Statistic> make_boost(const Planes& planes, std::span<const bool> cases);

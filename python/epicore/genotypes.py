@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,7 +37,7 @@ class Genotypes:
     bed: NDArray[np.uint8]
     rows: Ints
     kept: Bools
-    mapping: mmap.mmap | None = None
+    mapping: mmap.mmap | None = field(default=None, compare=False)
 
     @classmethod
     def from_bed(

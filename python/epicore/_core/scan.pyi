@@ -8,7 +8,7 @@ from .genotype import Planes
 
 class Statistic:
     def measure(self, combinations: Ints, threads: int) -> dict[str, NDArray[Any]]:
-        """The merit, stat, log_p, df and n of each row of SNP numbers."""
+        """The merit, stat, log_p, df, n, effect and se of each row of SNP numbers."""
 
 def boost(planes: Planes, cases: Bools) -> Statistic: ...
 def mdr(planes: Planes, cases: Bools) -> Statistic: ...

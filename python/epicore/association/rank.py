@@ -41,6 +41,7 @@ def rank(
     seed: int = 0,
     threads: int | None = None,
     comm: Comm | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Result:
     """Rank every feature by its Relief score, best first.
@@ -62,6 +63,10 @@ def rank(
     kinds = {"continuous": continuous, "discrete": discrete, "discrete_limit": discrete_limit}
     study = prepare(X, y, run.threads, within=within, **kinds, **options)
     strata = study.strata(within)
+    parameters = {"method": chosen.name, "weighting": weighting, "neighbors": neighbors}
+    parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
+    provenance = study.origin.describe("rank", seed=seed, permutations=permutations, **parameters)
+    run = run.resumable(checkpoint, provenance, study)
     ranker = Ranker(study, chosen, rounds, run.threads, repeated=permutations > 0)
     ranking = ranker.rank(study.y, run)
 
@@ -91,7 +96,4 @@ def rank(
 
         write_study(study.take_features(np.isin(np.arange(len(ranking.score)), best)), write)
 
-    parameters = {"method": chosen.name, "weighting": weighting, "neighbors": neighbors}
-    parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
-    provenance = study.origin.describe("rank", seed=seed, permutations=permutations, **parameters)
     return Result(columns, provenance, details)

@@ -171,20 +171,22 @@ class Ranker:
             run.spread(
                 "scoring",
                 relief.units,
-                lambda units: relief.score(units, mean_distance, run.threads),
-                lambda part: np.add(totals, part, out=totals),
+                lambda units: (relief.score(units, mean_distance, run.threads),),
+                lambda part: np.add(totals, part[0], out=totals),
+                state=lambda: (totals.copy(),),
                 unit_seconds=self._unit_seconds,
             )
         # Scores that differ only by the order of their sums must tie.
         return np.round(totals[self._numbers] * relief.score_step, 10)
 
     def _measure_mean_distance(self, run: Run) -> float:
-        parts: list[Floats] = []
+        parts: list[Floats] = [np.empty((0, 2))]
         run.spread(
             "distances",
             self._relief.units,
-            lambda units: self._relief.sum_distances(units, run.threads),
-            parts.append,
+            lambda units: (self._relief.sum_distances(units, run.threads),),
+            parts.extend,
+            state=lambda: (np.concatenate(parts),),
             unit_seconds=self._unit_seconds,
         )
         total, pairs = map(math.fsum, np.concatenate(parts).T)  # exact, so any order will do

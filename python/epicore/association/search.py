@@ -21,9 +21,9 @@ SECONDS_PER_CALL = 1e-11  # a cautious guess, for the first batch only
 class Leaders:
     """The best hits so far. Ties go to the lower SNP numbers."""
 
-    def __init__(self, top: int, order: int) -> None:
+    def __init__(self, top: int, order: int, floor: float = -np.inf) -> None:
         self.top = top
-        self.floor = -np.inf
+        self.floor = floor
         self._parts: list[tuple[Floats, Ints]] = [(np.empty(0), np.empty((0, order), np.int64))]
         self._unsorted = 0
 
@@ -47,17 +47,32 @@ class Leaders:
 class Search:
     """Holds the SNPs ready for counting, so that permutations need not prepare them again."""
 
-    def __init__(self, planes: Planes, snps: Ints, order: int, threads: int) -> None:
+    def __init__(
+        self, planes: Planes, snps: Ints, order: int, threads: int, partners: Ints | None = None
+    ) -> None:
+        """With `partners`, a combination has one of `snps` and, for pairs, one of `partners`."""
+        partners = snps if partners is None else partners
+        commonest = planes.counts()[:, :3].max(axis=1)
+        # Those only in `snps` come first, and those only in `partners` last; rarest first in each.
+        among = np.zeros((2, planes.snps), int)
+        among[0, snps] = among[1, partners] = 1
+        part, used = among[1] - among[0], np.flatnonzero(among.any(axis=0))
+        placed = used[np.lexsort((-commonest[used], part[used]))]
+        unpartnered = len(used) - len(partners)
         self.order = order
-        self.combinations = math.comb(len(snps), order)
+        self.combinations = math.comb(len(used), order) - sum(
+            math.comb(outside, order) for outside in (unpartnered, len(used) - len(snps))
+        )
         self._samples = planes.samples
-        commonest = planes.counts()[snps, :3].max(axis=1)
-        rarest_first = snps[np.argsort(-commonest, kind="stable")]
-        self._scanner = native.core.scan.Scanner(planes, rarest_first, order, len(snps), 0, threads)
+        self._scanner = native.core.scan.Scanner(
+            planes, placed, order, len(snps), unpartnered, threads
+        )
 
-    def best(self, statistic: Statistic, top: int, run: Run) -> tuple[Floats, Ints]:
-        """The merits and SNP numbers of the `top` best combinations, best first."""
-        leaders = Leaders(top, self.order)
+    def best(
+        self, statistic: Statistic, top: int, run: Run, floor: float = -np.inf
+    ) -> tuple[Floats, Ints]:
+        """The merits and SNP numbers of the `top` best that reach `floor`, best first."""
+        leaders = Leaders(top, self.order, floor)
         units = self._scanner.units
         calls = self.combinations * max(self._samples, 100 * 3**self.order)
         run.spread(
@@ -66,5 +81,6 @@ class Search:
             lambda batch: self._scanner.scan(statistic, batch, top, leaders.floor, run.threads),
             leaders.add,
             unit_seconds=SECONDS_PER_CALL * calls / max(units, 1),
+            state=leaders.best,
         )
         return leaders.best()

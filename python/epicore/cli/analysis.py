@@ -52,10 +52,15 @@ def run_analysis(analysis: Callable[..., Result], args: Namespace) -> None:
     if args.output and args.leads:
         require_writable(args.output)
         _protect_inputs(args.output, [args.data])
-    result = analysis(args.data, **keywords(args))
+    options = keywords(args)
+    if args.output and "checkpoint" in (analysis.__kwdefaults__ or ()):
+        options["checkpoint"] = Path(f"{args.output}.checkpoint")
+    result = analysis(args.data, **options)
     if args.leads:
         result.provenance["command"] = args.command
         deliver(result, args.output)
+        if "checkpoint" in options:
+            options["checkpoint"].unlink(missing_ok=True)
 
 
 def deliver(result: Result, output: Path | None) -> None:

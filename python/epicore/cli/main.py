@@ -17,6 +17,7 @@ import epicore
 from epicore.errors import InputError
 from epicore.provenance import log
 from epicore.run.mpi import launched_world
+from epicore.run.signals import Terminated
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
@@ -34,7 +35,7 @@ COMMANDS = {
     "info": "show the build, instruction set and threads in use",
 }
 
-FAILED, BAD_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+FAILED, BAD_USAGE, INTERRUPTED, PIPE_CLOSED, TERMINATED = 1, 2, 130, 141, 143
 SECONDS_FOR_FIRST_RANK = 2
 
 
@@ -72,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
         return PIPE_CLOSED
+    except Terminated:
+        return _fail("epicore: terminated; the same command will go on from here", TERMINATED, comm)
     except KeyboardInterrupt:
         return _fail("epicore: interrupted", INTERRUPTED, comm)
     except Exception as error:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,9 +15,12 @@ from epicore.arrays import Ints
 from epicore.errors import require_count
 from epicore.run.mpi import default_threads
 from epicore.run.progress import Progress
+from epicore.run.signals import holding_signals, raise_held_signal
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
+
+    from epicore.run.checkpoint import Checkpoint, State
 
 Part = TypeVar("Part")
 
@@ -32,6 +37,7 @@ class Run:
     threads: int
     comm: Comm | None = None
     progress: Progress = field(default_factory=Progress)
+    checkpoint: Checkpoint | None = None
 
     @classmethod
     def start(cls, threads: int | None = None, comm: Comm | None = None) -> Run:
@@ -49,7 +55,18 @@ class Run:
 
     def alone(self) -> Run:
         """This rank without the others, for a unit that is a whole job in itself."""
-        return replace(self, comm=None)
+        return replace(self, comm=None, checkpoint=None)
+
+    def resumable(
+        self, path: str | os.PathLike[str] | None, provenance: dict[str, Any], *data: object
+    ) -> Run:
+        """Keep progress at `path`, and use what is there if it is for these options and data."""
+        if path is None:
+            return self
+        from epicore.run.checkpoint import Checkpoint
+
+        identity = [provenance[key] for key in ("analysis", "parameters", "seed")], data
+        return replace(self, checkpoint=Checkpoint(path, identity, self.comm))
 
     def spread(
         self,
@@ -60,6 +77,7 @@ class Run:
         *,
         unit_seconds: float | None = None,
         finished: Callable[[], bool] = lambda: False,
+        state: Callable[[], State] | None = None,
     ) -> None:
         """Do units 0 to `units` - 1 in batches, until they are done or the job is `finished`.
 
@@ -69,30 +87,56 @@ class Run:
 
         `unit_seconds` guesses one thread's time for a unit. Leave it out where a unit keeps all
         of a rank's threads busy by itself.
+
+        A job can be resumed if its parts are tuples of arrays, and `state` returns a new one that
+        stands for all those merged so far.
         """
         least = 1 if unit_seconds is None else self.threads
         size = FIRST_BATCH_SECONDS * self.threads / max(unit_seconds, 1e-9) if unit_seconds else 1
+        checkpoint = self.checkpoint if state else None
         done = 0
-        with self.progress.stage(label, units):
+
+        def save(**when: bool) -> None:
+            if checkpoint and state:
+                checkpoint.note(units, done, state, **when)
+
+        with ExitStack() as stack:
+            stack.enter_context(self.progress.stage(label, units))
+            if checkpoint:
+                stack.enter_context(holding_signals())
+                if saved := checkpoint.begin(units):
+                    merge(cast(Part, saved.state))
+                    done = saved.done
+                    self.progress.skip_to(done)
             while done < units and not finished():
                 share = self._agree(max(least, int(size)))
                 end = min(units, done + share * self.ranks)
                 self.progress.reach(done, self.ranks if share == 1 else 0)
                 started = time.perf_counter()
-                for part in self._gather(work, np.arange(done + self.rank, end, self.ranks)):
+                first = done + (self.rank - done) % self.ranks
+                try:
+                    parts = self._gather(work, np.arange(first, end, self.ranks))
+                except KeyboardInterrupt:
+                    save(now=True)
+                    raise
+                for part in parts:
                     merge(part)
                 size = share * min(MOST_GROWTH, BATCH_SECONDS / (time.perf_counter() - started))
                 done = end
+                save()
+            save(over=True)
 
     def _agree(self, share: int) -> int:
         return share if self.comm is None else int(self.comm.bcast(share))
 
     def _gather(self, work: Callable[[Ints], Part], units: Ints) -> list[Part]:
         if self.comm is None:
+            raise_held_signal()
             return [work(units)]
         # A failure travels like a result, or the other ranks would wait here for ever.
         outcome: Part | BaseException
         try:
+            raise_held_signal()
             outcome = work(units)
         except (Exception, KeyboardInterrupt) as failure:
             outcome = failure

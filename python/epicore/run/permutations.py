@@ -69,6 +69,7 @@ def permutation_test(
         work,
         merge=lambda part: null.put(*part),
         finished=lambda: int(np.count_nonzero(null >= hardest)) >= MATCHES_TO_STOP,
+        state=lambda: (np.arange(permutations), null.copy()),
     )
     # A batch runs on past the stop by an amount that depends on the clock; that part is not used.
     matches = np.flatnonzero(null >= hardest)

@@ -36,14 +36,14 @@ class Progress:
 
     def __init__(self) -> None:
         self._stages: list[_Stage] = []
-        self._started = self._due = 0.0
+        self._started = self._due = self._skipped = 0.0
         self._drawn = False
 
     @contextmanager
     def stage(self, label: str, total: float) -> Iterator[None]:
         if not self._stages:
             self._started = time.monotonic()
-            self._due = self._started + QUIET_SECONDS
+            self._due, self._skipped = self._started + QUIET_SECONDS, 0
         self._stages.append(_Stage(label, total))
         try:
             yield
@@ -52,25 +52,34 @@ class Progress:
             if self._drawn and not self._stages:
                 self._draw("")
 
+    def skip_to(self, done: float) -> None:
+        """Note that `done` of the innermost stage was finished by an earlier run."""
+        self._stages[-1].done = done
+        self._skipped = self._share()
+
     def reach(self, done: float, step: float = 1) -> None:
         """Note that `done` of the innermost stage is finished and `step` more is under way."""
         self._stages[-1].done, self._stages[-1].step = done, step
         now = time.monotonic()
         if now < self._due or not log.isEnabledFor(logging.INFO):
             return
-        share = 0.0
-        for stage in reversed(self._stages):
-            share = (stage.done + share * stage.step) / max(stage.total, 1)
-        if share <= 0:
+        share = self._share()
+        if share <= self._skipped:
             return
-        label = self._stages[0].label
-        status = f"{share:.0%}, {duration((now - self._started) * (1 - share) / share)} left"
+        left = (now - self._started) * (1 - share) / (share - self._skipped)
+        label, status = self._stages[0].label, f"{share:.0%}, {duration(left)} left"
         if sys.stderr.isatty():
             self._draw(f"{label} [{'#' * round(share * BAR_WIDTH):<{BAR_WIDTH}}] {status}")
             self._due = now + TERMINAL_INTERVAL
         else:
             log.info("%s: %s", label, status)
             self._due = now + LOG_INTERVAL
+
+    def _share(self) -> float:
+        share = 0.0
+        for stage in reversed(self._stages):
+            share = (stage.done + share * stage.step) / max(stage.total, 1)
+        return share
 
     def _draw(self, line: str) -> None:
         print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
