@@ -8,31 +8,41 @@ namespace {
 
 constexpr int64_t kMarkersAtATime = 32;
 
-bool is_gap(char letter) { return uint8_t(letter) <= ' ' || letter == '/'; }
+constexpr auto is_gap = [](char letter) { return (uint8_t(letter) <= ' ') | (letter == '/'); };
 
 }  // namespace
 
 AlleleText::AlleleText(int64_t width, std::span<const int64_t> marker_fields)
-    : markers_(marker_fields.size()), is_allele_(width) {
-  for (int64_t field : marker_fields) is_allele_.at(field) = is_allele_.at(field + 1) = true;
+    : markers_(marker_fields.size()), alleles_from_(width) {
+  for (int64_t field : marker_fields) alleles_from_.at(field) = alleles_from_.at(field + 1) = 1;
+  for (int64_t field = width - 2; field >= 0; --field) {
+    if (alleles_from_[field]) alleles_from_[field] += alleles_from_[field + 1];
+  }
   code_of_letter_.fill(-1);
 }
 
 int64_t AlleleText::add(std::string_view line) {
   uint16_t* code = lines_.emplace_back(2 * markers_).data();
-  const int64_t width = is_allele_.size();
+  const int64_t width = alleles_from_.size();
+  const char *at = line.data(), *const end = at + line.size();
   int64_t field = 0;
-  for (const char *at = line.data(), *end = at + line.size(); at < end; ++at) {
-    if (is_gap(*at)) continue;
-    const char* start = at;
-    while (++at < end && !is_gap(*at)) {
+  while (at < end) {
+    // Most alleles are a known letter and one gap.
+    const int64_t most =
+        field < width ? std::min<int64_t>(alleles_from_[field], (end - at) / 2) : 0;
+    int64_t run = 0;
+    for (int32_t known; run < most; ++run) {
+      if ((known = code_of_letter_[uint8_t(at[2 * run])]) < 0 || !is_gap(at[2 * run + 1])) break;
+      code[run] = known;
     }
-    if (field < width && is_allele_[field]) {
-      const int32_t known = at - start == 1 ? code_of_letter_[uint8_t(*start)] : -1;
-      *code++ = known >= 0 ? known : code_of({start, at});
-    }
+    at += 2 * run, code += run, field += run;
+
+    const char* start = std::find_if_not(at, end, is_gap);
+    if (start == end) break;
+    at = std::find_if(start, end, is_gap);
+    if (field < width && alleles_from_[field]) *code++ = code_of({start, at});
     ++field;
-    if (at == end) break;
+    at += at < end;
   }
   return field;
 }

@@ -41,7 +41,7 @@ class AlleleText {
   uint16_t code_of(std::string_view word);
 
   int64_t markers_;
-  std::vector<uint8_t> is_allele_;
+  std::vector<int64_t> alleles_from_;  // how many allele fields in a row start at each field
   std::vector<std::vector<uint16_t>> lines_;
   std::vector<std::string> words_;
   std::array<int32_t, 256> code_of_letter_;

@@ -99,7 +99,8 @@ def _route(
     markers: Loci, first: int, whole_map: Floats, grid: float | None, kosambi: bool
 ) -> Route:
     at_markers = np.round(markers.positions, DECIMALS)
-    points = grid_points(whole_map[0], whole_map[-1], grid) if grid else np.unique(at_markers)
+    distinct = at_markers[np.diff(at_markers, prepend=-np.inf) > 0]
+    points = grid_points(whole_map[0], whole_map[-1], grid) if grid else distinct
     following = np.minimum(np.searchsorted(at_markers, points), len(markers) - 1)
     is_marker = at_markers[following] == points
     names: Texts = np.where(is_marker, markers.names[following], "")

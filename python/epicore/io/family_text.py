@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 from epicore.errors import InputError
@@ -10,22 +9,23 @@ from epicore.io.text import open_text, read_lines
 
 Row = tuple[int, list[str]]  # a line's number and its fields
 
+LETTERS_AT_A_TIME = 1 << 16
 NO_ALLELE = {"0", "-9", "-", ".", "?", "X", "N", "NA"}
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that hold anything, with only white space between their fields."""
+    number = 0
     with open_text(path) as stream:
-        for number in count(1):
-            if not (line := read_lines(stream, path)):
-                return
-            # A line with few commas has them for decimal points.
-            if ";" in line:
-                line = line.replace(";", " ")
-            elif "," in line and line.count(",") >= len(line.replace(", ", ",").split()):
-                line = line.replace(",", " ")
-            if line := line.replace('"', "").replace("\xa0", " ").strip():
-                yield number, line
+        while text := read_lines(stream, path, LETTERS_AT_A_TIME):
+            for line in text.replace('"', "").replace("\xa0", " ").split("\n")[:-1]:
+                number += 1
+                if ";" in line:
+                    line = line.replace(";", " ")
+                elif "," in line and line.count(",") >= len(line.replace(", ", ",").split()):
+                    line = line.replace(",", " ")  # fewer commas would be decimal points
+                if line := line.strip():
+                    yield number, line
 
 
 def rows_of(path: Path) -> list[Row]:

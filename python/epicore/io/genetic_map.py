@@ -72,7 +72,7 @@ def read_map(path: PathLike) -> GeneticMap:
     bases = _positions(path, rows, columns["bases"]) if "bases" in columns else None
     given = _positions(path, rows, columns["cM"]) if "cM" in columns else np.zeros(len(rows))
     positions = _centimorgans(path, given, bases)
-    unplaced = np.isin(chromosomes, list(NO_PLACE))
+    unplaced = np.array([name in NO_PLACE for name in chromosomes.tolist()])
     if bases is not None:
         unplaced |= bases < 0  # PLINK's mark for a variant to leave out
     loci = Loci(names, chromosomes, np.where(unplaced, np.nan, positions))
@@ -89,14 +89,15 @@ def chromosome_name(text: str) -> str:
 
 def is_autosome(chromosomes: Texts) -> Bools:
     """23 to 26 are PLINK's codes for the others, unless a higher number shows another species."""
-    names = np.unique(chromosomes).tolist()
-    human = not any(name.isdecimal() and int(name) > 26 for name in names)
-    return ~np.isin(chromosomes, list(NOT_AUTOSOMES | HUMAN_CODES if human else NOT_AUTOSOMES))
+    names = chromosomes.tolist()
+    human = not any(name.isdecimal() and int(name) > 26 for name in set(names))
+    others = NOT_AUTOSOMES | HUMAN_CODES if human else NOT_AUTOSOMES
+    return np.array([name not in others for name in names], bool)
 
 
 def chromosome_order(chromosomes: Texts) -> list[str]:
     """The distinct names, with numbers in the order of their values."""
-    names = np.unique(chromosomes).tolist()
+    names = sorted(set(chromosomes.tolist()))
     return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name))
 
 
