@@ -59,6 +59,7 @@ def test_the_command_writes_a_study_with_its_alleles(tmp_path):
         (COUNTS.replace("507", "-1"), "line 4, column cases: give a count of 0 or more"),
         (COUNTS.replace("507", ""), "line 4, column cases: give a count of 0 or more"),
         (COUNTS.replace("507", "507 (12%)"), "line 4, column cases: .* is not a number"),
+        (COUNTS.replace("1930", "1.930"), "line 2, column cases: .* a decimal or a thousand"),
         (COUNTS + "rs2,TC,1,1\n", "line 7, column genotype: 'TC' is given twice"),
         (COUNTS + "rs2,CT,1,1\n", "line 7, column genotype: 'CT' is given twice"),
         (COUNTS + "rs1,TT,1,1\n", "line 7, column genotype: 'TT' is not one of three"),

@@ -19,9 +19,7 @@ def read(path: PathLike) -> tuple[Snps, Floats]:
     """The SNPs, and SNPs × (cases, controls) × (0, 1 and 2 copies). An absent genotype has 0."""
     table = read_table(path)
     snp, genotype, *groups = (_column(table, names) for names in COLUMNS)
-    values = table.numbers(groups)
-    for row, group in np.argwhere(~(values >= 0)).tolist():
-        raise InputError(f"{table.place(row, groups[group])}: give a count of 0 or more")
+    values = np.transpose([_counts(table, column) for column in groups])
     labels: list[str] = table.texts(genotype).tolist()
     digits = ["1", "2", "3"] if "3" in labels else ["0", "1", "2"]
     rows_of = _rows_by_snp(table, snp)
@@ -55,6 +53,19 @@ def _column(table: Table, names: tuple[str, ...]) -> int:
             f"{table.path} has no column {names[0]!r}; it needs snp, genotype, cases and controls"
         )
     return column
+
+
+def _counts(table: Table, column: int) -> Floats:
+    values = table.numbers([column])[:, 0]
+    for row, text in enumerate(table.texts(column).tolist()):
+        if not values[row] >= 0:
+            raise InputError(f"{table.place(row, column)}: give a count of 0 or more")
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+            raise InputError(
+                f"{table.place(row, column)}: {shown(text)} may be a decimal or a thousand;"
+                " write a count without the point, or a percentage with two decimals"
+            )
+    return values
 
 
 def _rows_by_snp(table: Table, column: int) -> dict[str, list[int]]:
