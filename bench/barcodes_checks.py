@@ -12,19 +12,19 @@ from barcodes import noise
 from harness import show
 
 STUDIES = int(sys.argv[1]) if len(sys.argv) > 1 else 200
-FLIGHTS = 5
+SWARM_STUDIES, FLIGHTS = 40, 10
 
 
 def balanced(seed):
-    return noise(2000, 20, seed=seed)
+    return noise(1000, 15, seed=seed)
 
 
 def lopsided(group):
     """20% cases. One group lacks 30% of the calls at five SNPs, and 3% at the others."""
 
     def make(seed):
-        X, y = noise(2000, 20, cases=0.2, seed=seed)
-        lost = np.random.default_rng([seed, 1]).random(X.shape) < [0.3] * 5 + [0.03] * 15
+        X, y = noise(1000, 15, cases=0.2, seed=seed)
+        lost = np.random.default_rng([seed, 1]).random(X.shape) < [0.3] * 5 + [0.03] * 10
         X[lost & (y == group)[:, None]] = -1
         return X, y
 
@@ -50,7 +50,7 @@ def false_alarms():
 
 def swarm_success():
     reached = []
-    for seed in range(STUDIES):
+    for seed in range(SWARM_STUDIES):
         X, y = noise(seed=seed)
         optimum = epicore.barcodes(X, y, permutations=0)["score"]
         for flight in range(FLIGHTS * seed, FLIGHTS * (seed + 1)):

@@ -251,7 +251,7 @@ def test_asthma(data):
     import pandas as pd
 
     path = data / "asthma/asthma.csv"
-    words = ["--trait=casecontrol", "--order=2-5", "--permutations=20"]
+    words = ["--trait=casecontrol", "--order=2-5", "--within=country", "--permutations=20"]
     rows = parse_table(command("barcodes", path, *words).stdout)
     assert [(row["order"], row["proven"]) for row in rows] == [
         (str(k), "True") for k in range(2, 6)

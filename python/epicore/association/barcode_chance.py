@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -80,14 +81,7 @@ class Chance:
             deadline += SHARE_PER_PERMUTATION * self.time_limit
             return top_score(best[order] or grown[order])
 
-        return permutation_test(
-            run,
-            scores,
-            by_chance,
-            permutations=self.permutations,
-            seed=self.seed,
-            searches=self.searches,
-        )
+        return self._permute(run, order, scores, by_chance)
 
     def _repeat_heuristic(
         self, run: Run, order: int, rows: list[Scored], reached: float
@@ -99,6 +93,15 @@ class Chance:
             )
 
         scores = np.minimum(_scores(rows), reached)  # no credit for what a longer search added
+        return self._permute(run, order, scores, by_chance)
+
+    def _permute(
+        self,
+        run: Run,
+        order: int,
+        scores: Floats,
+        by_chance: Callable[[np.random.Generator, Run], float],
+    ) -> PermutationTest:
         return permutation_test(
             run,
             scores,
@@ -106,6 +109,7 @@ class Chance:
             permutations=self.permutations,
             seed=self.seed,
             searches=self.searches,
+            label=f"permutations of order {order}",
         )
 
     def _bonferroni(self, searcher: Searcher, order: int, rows: list[Scored]) -> PermutationTest:

@@ -40,6 +40,7 @@ def permutation_test(
     permutations: int | None,
     seed: int,
     searches: int = 1,
+    label: str = "permutations",
 ) -> PermutationTest:
     """Compare each observed value with the best that the whole search finds by chance (max-T).
 
@@ -64,7 +65,7 @@ def permutation_test(
         return units, [best_by_chance(np.random.default_rng(s), run.alone()) for s in streams]
 
     run.spread(
-        "permutations",
+        label,
         permutations,
         work,
         merge=lambda part: null.put(*part),
@@ -75,7 +76,7 @@ def permutation_test(
     matches = np.flatnonzero(null >= hardest)
     if len(matches) >= MATCHES_TO_STOP:
         null = null[: matches[MATCHES_TO_STOP - 1] + 1]
-    log.info("%s permutations", len(null))
+    log.info("%s %s", len(null), label)
     p = np.where(np.isnan(observed), np.nan, sequential_p(to_match, null))
     return PermutationTest(np.minimum(1, p * searches), null)
 
