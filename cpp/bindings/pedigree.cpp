@@ -46,12 +46,11 @@ py::list solve(const Array<uint8_t>& calls, const Array<double>& frequencies,
   return results;
 }
 
-py::tuple count(const Array<uint8_t>& calls, int alleles) {
+Array<int64_t> count(const Array<uint8_t>& calls, int alleles) {
   const CallView view = view_calls(calls);
   Array<int64_t> counts({view.markers, int64_t{alleles}});
-  Array<bool> typed(view.people);
-  without_gil([&] { count_alleles(view, alleles, counts.mutable_data(), typed.mutable_data()); });
-  return py::make_tuple(counts, typed);
+  without_gil([&] { count_alleles(view, alleles, counts.mutable_data()); });
+  return counts;
 }
 
 Array<bool> thin(const Array<uint8_t>& calls, const Array<double>& positions, double window,

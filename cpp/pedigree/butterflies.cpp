@@ -34,12 +34,12 @@ Doubles step_lanes(Doubles x, auto step) {
 
 // The butterflies of the top bits, which choose among `Ways` parts of `part` vectors each.
 template <int Ways, bool WithLanes>
-void step_parts(double* values, int64_t part, auto step) {
+void step_parts(double* values, const double* before, int64_t part, auto step) {
   for (int64_t i = 0; i < part; ++i) {
     Doubles x[Ways];
 #pragma GCC unroll 8
     for (int way = 0; way < Ways; ++way) {
-      x[way] = load<Doubles>(values + (way * part + i) * kWidth);
+      x[way] = load<Doubles>(before + (way * part + i) * kWidth);
       if constexpr (WithLanes) x[way] = step_lanes(x[way], step);
     }
 #pragma GCC unroll 8
@@ -58,17 +58,19 @@ void step_parts(double* values, int64_t part, auto step) {
 }
 
 // Depth first, so that all but the top bits are done within a cache.
-void step_bits(double* values, int64_t vectors, auto step) {
-  if (vectors == 1) return step_parts<1, true>(values, 1, step);
-  if (vectors == 2) return step_parts<2, true>(values, 1, step);
-  if (vectors == 4) return step_parts<4, true>(values, 1, step);
-  if (vectors == 8) return step_parts<8, true>(values, 1, step);
+void step_bits(double* values, const double* before, int64_t vectors, auto step) {
+  if (vectors == 1) return step_parts<1, true>(values, before, 1, step);
+  if (vectors == 2) return step_parts<2, true>(values, before, 1, step);
+  if (vectors == 4) return step_parts<4, true>(values, before, 1, step);
+  if (vectors == 8) return step_parts<8, true>(values, before, 1, step);
   const int ways = vectors == 16 ? 2 : vectors == 32 ? 4 : 8;
   const int64_t part = vectors / ways;
-  for (int way = 0; way < ways; ++way) step_bits(values + way * part * kWidth, part, step);
-  if (ways == 2) step_parts<2, false>(values, part, step);
-  if (ways == 4) step_parts<4, false>(values, part, step);
-  if (ways == 8) step_parts<8, false>(values, part, step);
+  for (int64_t start = 0; start < vectors * kWidth; start += part * kWidth) {
+    step_bits(values + start, before + start, part, step);
+  }
+  if (ways == 2) step_parts<2, false>(values, values, part, step);
+  if (ways == 4) step_parts<4, false>(values, values, part, step);
+  if (ways == 8) step_parts<8, false>(values, values, part, step);
 }
 
 template <int LaneMask>
@@ -89,13 +91,14 @@ constexpr auto kMixers = []<int... LaneMask>(std::integer_sequence<int, LaneMask
 }  // namespace
 
 void walsh_transform(double* values, int64_t count) {
-  step_bits(values, count / kWidth,
+  step_bits(values, values, count / kWidth,
             [](Doubles own, Doubles partner, auto sign) { return partner + sign * own; });
 }
 
-void recombine(double* values, int64_t count, std::span<const uint32_t> masks, double theta) {
+void recombine(double* values, const double* before, int64_t count, std::span<const uint32_t> masks,
+               double theta) {
   const double odds = theta / (1 - theta);
-  step_bits(values, count / kWidth,
+  step_bits(values, before, count / kWidth,
             [odds](Doubles own, Doubles partner, auto) { return own + odds * partner; });
   for (uint32_t mask : masks) kMixers[mask % kWidth](values, count / kWidth, mask / kWidth, odds);
 }

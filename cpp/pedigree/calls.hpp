@@ -19,7 +19,7 @@ struct CallView {
   const Call* at(int64_t marker) const { return calls + marker * people; }
 };
 
-// Writes markers x `alleles` counts, of which column 0 is 0, and whether each person has any call.
-void count_alleles(CallView view, int alleles, int64_t* counts, bool* typed);
+// Writes markers x `alleles` counts, of which column 0 is 0.
+void count_alleles(CallView view, int alleles, int64_t* counts);
 
 }  // namespace epicore

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "pedigree/butterflies.hpp"
 #include "pedigree/likelihood.hpp"
@@ -12,6 +13,13 @@ namespace {
 
 constexpr int64_t kLeastBranching = 4;
 constexpr int64_t kValuesBetweenPolls = 1 << 24;
+
+// How many stops to keep at a time, at two arrays each. If not all fit, most are computed twice
+// whatever the choice, and a root of their number takes the least memory with its checkpoints.
+int64_t block_for(int64_t stops, int64_t arrays) {
+  if (2 * stops <= arrays) return stops;
+  return std::max<int64_t>(1, std::min<int64_t>(arrays / 4, std::sqrt(stops / 2)));
+}
 
 // The forward and backward passes for the families of a task, one after another.
 class Chain {
@@ -28,8 +36,8 @@ class Chain {
         proceed_(proceed),
         likelihood_(shape_),
         size_(shape_.vectors()),
-        block_(std::clamp<int64_t>(memory / (2 * size_ * sizeof(double)), 1, route_.stops())),
-        branching_(std::max(block_, kLeastBranching)),
+        block_(block_for(route_.stops(), memory / (size_ * sizeof(double)))),
+        branching_(std::max<int64_t>(memory / (size_ * sizeof(double)) / 2, kLeastBranching)),
         steps_(block_) {
     int64_t checkpoints = 0;
     for (int64_t stops = route_.stops(); stops > block_; stops = stride_for(stops)) {
@@ -95,15 +103,14 @@ class Chain {
       }
       const double* likelihoods = outcome == kWritten ? likelihood_slot(i) : nullptr;
       backward_sum_ = multiply(backward_, backward_, likelihoods, 1 / backward_sum_, size_);
-      recombine(backward_, size_, shape_.founder_flips(), route_.thetas[stop]);
+      recombine(backward_, backward_, size_, shape_.founder_flips(), route_.thetas[stop]);
     }
   }
 
   Step advance(int64_t stop, Forward before, double* values, double* likelihoods) {
     using enum MarkerLikelihood::Outcome;
     if (before.values) {
-      if (before.values != values) std::copy_n(before.values, size_, values);
-      recombine(values, size_, shape_.founder_flips(), route_.thetas[stop]);
+      recombine(values, before.values, size_, shape_.founder_flips(), route_.thetas[stop]);
     } else {
       std::fill_n(values, size_, 1.0);
     }

@@ -152,7 +152,7 @@ def test_informative_markers_show_the_true_sharing_of_a_large_family(instruction
     np.testing.assert_allclose(probabilities(epicore.ibd(study)), truth, atol=1e-3)
 
 
-@pytest.mark.parametrize("vectors", [1, 4, 6])
+@pytest.mark.parametrize("vectors", [1, 8, 12])
 def test_checkpoints_change_nothing(monkeypatch, vectors):
     study, _ = large_family(np.random.default_rng(0), 2)
     study.calls[:, :6] = 0
@@ -190,11 +190,21 @@ def test_families_that_cannot_be_computed_are_named():
         ["F5:0"],
         ["F4"],
         ["F1 (the parents of 4 are related)"],
-        ["F3"],
         ["F2 (26 bits)"],
+        ["F3"],
     ]
-    with pytest.raises(InputError, match=r"F0 \(26 bits\).*split them"):
+    with pytest.raises(InputError, match=r"split them.*F0 \(26 bits\)"):
         epicore.ibd(study_of(pedigree_of(families[2:3]), calls[:, :16], None, [0]))
+
+
+def test_chromosomes_may_be_done_apart(monkeypatch):
+    study = sibpairs(20, loci=[], lengths=[10, 20, 6], cousins=0.5, genotypes=True)
+    study.calls[7, :3] = [(1, 1), (1, 1), (2, 2)]
+    expected = epicore.ibd(study)
+    monkeypatch.setattr(multipoint, "CALLS_AT_A_TIME", 1)
+    found = epicore.ibd(study)
+    np.testing.assert_equal(found.columns, expected.columns)
+    assert found.provenance["left_out"] == {ERRORS: ["m8 in 1"]}
 
 
 def test_estimates_are_calibrated():

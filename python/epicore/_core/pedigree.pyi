@@ -27,8 +27,8 @@ def solve(
     """For each task's families × members: all their pairs × columns × 3 probabilities, and the
     family and marker of each Mendelian error."""
 
-def count_alleles(calls: NDArray[np.uint8], alleles: int) -> tuple[Ints, Bools]:
-    """Markers × `alleles` counts, and who has any call."""
+def count_alleles(calls: NDArray[np.uint8], alleles: int) -> Ints:
+    """Markers × `alleles` counts."""
 
 def thin(
     calls: NDArray[np.uint8],

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from epicore.arrays import Floats, Ints
-from epicore.family.pedigree import Pedigree
+from epicore.arrays import Bools, Floats, Ints
+from epicore.family.pedigree import ADDED, Pedigree
 from epicore.family.sharing import Loci
 from epicore.provenance import Origin
 
 MOST_ALLELES = 255
+MARKERS_AT_A_TIME = 256
 
 # Markers × people × 2. Each marker's alleles are numbered from 1, and no call is two zeros.
 Calls = NDArray[np.uint8]
@@ -34,3 +35,14 @@ class Families:
             return self.calls(markers, np.arange(len(self.pedigree)) if people is None else people)
         calls = self.calls[markers]
         return calls if people is None else calls.take(people, axis=1)
+
+    def typed(self, markers: Ints) -> Bools:
+        """Who has a call at any of `markers`. The first few settle that for nearly everyone."""
+        typed = np.zeros(len(self.pedigree), bool)
+        unseen = np.flatnonzero(self.pedigree.rows != ADDED)
+        for start in range(0, len(markers), MARKERS_AT_A_TIME):
+            if len(unseen):
+                calls = self.calls_of(markers[start : start + MARKERS_AT_A_TIME], unseen)
+                typed[unseen] = calls.max(axis=0)[:, 0] > 0
+                unseen = unseen[~typed[unseen]]
+        return typed

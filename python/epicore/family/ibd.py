@@ -57,7 +57,7 @@ def ibd(
     run = Run.start(threads, comm)
     families = _families(data, pairs == "affected", files)
     pedigree = families.pedigree
-    plan = Multipoint.plan(families, *_pairs(pedigree, pairs, families.origin), grid, thin, run)
+    plan = Multipoint(families, *_pairs(pedigree, pairs, families.origin), grid, thin, run)
     points, count = plan.points, len(plan.first)
     _require_size(plan, MOST_ROWS)
     table = np.empty((3, count, len(points)))
@@ -65,7 +65,7 @@ def ibd(
     def store(rows: Ints, columns: slice, probabilities: NDArray[Any]) -> None:
         table[:, rows, columns] = np.moveaxis(probabilities, -1, 0)
 
-    origin = plan.solve(run, store)
+    origin = plan.solve(store)
     p0, p1, p2 = np.round(table, DECIMALS, out=table).reshape(3, -1)
     columns = {
         "family": pedigree.families[plan.first].repeat(len(points)),
@@ -94,16 +94,14 @@ def estimate_sharing(
     """The affected pairs' sharing, for `linkage`. A `grid` of 0 gives it at the markers."""
     families = _families(data, True, files)
     pedigree = families.pedigree
-    plan = Multipoint.plan(
-        families, *_pairs(pedigree, "affected", families.origin), grid, thin, run
-    )
+    plan = Multipoint(families, *_pairs(pedigree, "affected", families.origin), grid, thin, run)
     _require_size(plan, MOST_SHARING_CELLS)
     values = np.empty((len(plan.first), len(plan.points)), np.float32)
 
     def store(rows: Ints, columns: slice, probabilities: NDArray[Any]) -> None:
         values[rows, columns] = measure_sharing(probabilities, sharing)
 
-    origin = replace(plan.solve(run, store), options={"grid": grid, "thin": thin})
+    origin = replace(plan.solve(store), options={"grid": grid, "thin": thin})
     pairs, kept, origin = pedigree.linkage_pairs(plan.first, plan.second, origin, sharing)
     return Sharing(values if kept.all() else values[kept], pairs, plan.points, origin)
 

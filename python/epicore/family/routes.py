@@ -26,34 +26,36 @@ LEAST_THETA = 1e-9
 class Route:
     """The stops along one chromosome: its markers, and the points that are reported."""
 
-    markers: Ints  # as numbers among the markers used, or NONE
+    used: Ints  # the markers, as numbers in the study
+    markers: Ints  # as numbers among `used`, or NONE
     columns: Ints  # as numbers among `points`, or NONE
     thetas: Floats  # since the stop before
     points: Loci
 
+    def markers_from(self, first: int) -> Ints:
+        return np.where(self.markers == NONE, NONE, self.markers + first)
+
 
 def plan_routes(
     families: Families, grid: float | None, thin: bool, origin: Origin, run: Run
-) -> tuple[list[Route], Ints, Origin]:
-    """A route for each chromosome, and the markers that they use."""
+) -> tuple[list[Route], Origin]:
+    """A route for each chromosome."""
     loci = families.markers
     chromosomes, origin = _markers_by_chromosome(loci, origin)
     kept = thin_markers(families, chromosomes, run) if thin else chromosomes
-    used = np.concatenate(kept)
     thinned = np.zeros(len(loci), bool)
     thinned[np.concatenate(chromosomes)] = True
-    thinned[used] = False
+    thinned[np.concatenate(kept)] = False
     origin = origin.leave_out(
         "markers in LD with one that is kept (--no-thin keeps them)", loci.names[thinned].tolist()
     )
     if families.kosambi:
         log.info("the map's heading says Kosambi, so its distances are converted to Haldane's")
-    routes, first = [], 0
-    for everything, markers in zip(chromosomes, kept, strict=True):
-        whole_map = loci.positions[everything]
-        routes.append(_route(loci.take(markers), first, whole_map, grid, families.kosambi))
-        first += len(markers)
-    return routes, used, origin
+    routes = [
+        _route(families, used, loci.positions[everything], grid)
+        for everything, used in zip(chromosomes, kept, strict=True)
+    ]
+    return routes, origin
 
 
 def require_grid(grid: float) -> None:
@@ -95,9 +97,8 @@ def _markers_by_chromosome(loci: Loci, origin: Origin) -> tuple[list[Ints], Orig
     return [order[chromosomes == name] for name in chromosome_order(chromosomes)], origin
 
 
-def _route(
-    markers: Loci, first: int, whole_map: Floats, grid: float | None, kosambi: bool
-) -> Route:
+def _route(families: Families, used: Ints, whole_map: Floats, grid: float | None) -> Route:
+    markers = families.markers.take(used)
     at_markers = np.round(markers.positions, DECIMALS)
     distinct = at_markers[np.diff(at_markers, prepend=-np.inf) > 0]
     points = grid_points(whole_map[0], whole_map[-1], grid) if grid else distinct
@@ -107,14 +108,14 @@ def _route(
 
     positions = np.concatenate([at_markers, points[~is_marker]])
     numbers, columns = np.full((2, len(positions)), NONE)
-    numbers[: len(markers)] = first + np.arange(len(markers))
+    numbers[: len(markers)] = np.arange(len(markers))
     columns[following[is_marker]] = np.flatnonzero(is_marker)
     columns[len(markers) :] = np.flatnonzero(~is_marker)
     order = np.argsort(positions, kind="stable")
-    haldane = _to_haldane(positions[order], whole_map) if kosambi else positions[order]
+    haldane = _to_haldane(positions[order], whole_map) if families.kosambi else positions[order]
     thetas = np.maximum(-np.expm1(-np.diff(haldane, prepend=haldane[0]) / 50) / 2, LEAST_THETA)
     chromosome = np.full(len(points), markers.chromosomes[0])
-    return Route(numbers[order], columns[order], thetas, Loci(names, chromosome, points))
+    return Route(used, numbers[order], columns[order], thetas, Loci(names, chromosome, points))
 
 
 def _to_haldane(positions: Floats, whole_map: Floats) -> Floats:
