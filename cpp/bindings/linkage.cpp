@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "linkage/clusters.hpp"
+#include "linkage/regions.hpp"
 #include "linkage/triples.hpp"
 
 namespace epicore {
@@ -96,6 +97,11 @@ py::tuple peaks(TripleSearch& search, const Array<int32_t>& boxes, float floor, 
 void bind_linkage(py::module_ module) {
   using KeepFirstArgument = py::keep_alive<1, 2>;
   using Released = py::call_guard<py::gil_scoped_release>;
+  module.def("distinct_sets", [](const Array<int32_t>& sets, const Array<double>& values,
+                                 const Array<double>& places, double distance, size_t count) {
+    return to_array(without_gil(
+        [&] { return distinct_sets(view(sets), view(values), view(places), distance, count); }));
+  });
   py::class_<Landscape>(module, "Landscape", py::module_local())
       .def(py::init(&make_landscape<float>))
       .def(py::init(&make_landscape<double>))

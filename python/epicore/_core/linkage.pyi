@@ -10,6 +10,10 @@ _Values = NDArray[np.float32]
 _Filters = Sequence[tuple[int, Sequence[float]]]  # sizes and weights; a median has no weights
 _Peak = tuple[float, int, int]  # a value and its two columns, which are -1 if there is none
 
+def distinct_sets(
+    sets: _Sets, values: NDArray[Any], places: NDArray[np.float64], distance: float, count: int, /
+) -> _Indices: ...
+
 class Landscape:
     def __init__(
         self,

@@ -32,15 +32,13 @@ class Peaks(NamedTuple):
     def pooled(cls, parts: Iterable[tuple[Individuals, NDArray[Any]]]) -> Peaks:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, chosen: Ints | Bools | slice) -> Peaks:
+    def take(self, chosen: Ints | Bools) -> Peaks:
         return Peaks(self.sets[chosen], self.values[chosen])
 
-    def ranked(self) -> Peaks:
-        """Highest first. Ties go to the lower index."""
-        return self.take(np.lexsort((*self.sets.T[::-1], -self.values)))
-
     def best(self) -> Peaks:
-        return self.take(self.values == self.values.max()).ranked().take(slice(1))
+        """Ties go to the lower index."""
+        highest = self.take(self.values == self.values.max())
+        return highest.take(np.lexsort(highest.sets.T[::-1])[:1])
 
 
 @dataclass(frozen=True)
@@ -62,22 +60,14 @@ class Separation:
     distance: float
 
     def near(self, sets: Individuals, one: Individuals) -> Bools:
-        near = np.ones(len(sets), bool)
-        for columns, column in zip(sets.T, one, strict=True):
-            near &= np.abs(self.places[columns] - self.places[column]) <= self.distance
-        return near
+        return np.all(np.abs(self.places[sets] - self.places[one]) <= self.distance, axis=1)
 
     def doubled(self) -> Separation:
         return replace(self, distance=2 * self.distance)
 
     def distinct(self, peaks: Peaks, count: int) -> Peaks:
         """The best, then the best that is in no earlier one's region, and so on."""
-        peaks = peaks.ranked()
-        rest, chosen = np.arange(len(peaks.sets)), list[int]()
-        while len(rest) and len(chosen) < count:
-            chosen.append(rest[0])
-            rest = rest[~self.near(peaks.sets[rest], peaks.sets[rest[0]])]
-        return peaks.take(np.array(chosen, np.int64))
+        return peaks.take(native.core.linkage.distinct_sets(*peaks, self.places, self.distance, count))
 
 
 def random_values(landscape: Landscape, evaluate: Evaluate, order: int, count: int) -> Floats:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,8 +38,8 @@ class IbdRows:
 
 def number(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The distinct keys in the order in which they come, and each key's place among them."""
-    places: dict[Key, int] = {}
-    numbers = np.fromiter((places.setdefault(key, len(places)) for key in keys), np.int64)
+    places: dict[Key, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, keys), np.int64)
     return list(places), numbers
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from epicore.arrays import Ints
 from epicore.errors import InputError
 from epicore.family.sharing import Sharing
 from epicore.io import ibd_rows
@@ -49,14 +50,11 @@ def _rows(table: Table) -> ibd_rows.IbdRows:
             f" a .ibd file starts with {' '.join(HEADINGS)}"
         )
     family, first, second, marker, *shares = (column for column in found if column is not None)
-    texts = table.cells.texts
-    pairs, pair = ibd_rows.number(zip(texts(family), texts(first), texts(second), strict=True))
-    chromosome, position = table.find("chr"), table.find("pos")
-    if chromosome is None or position is None:
-        labels, label = ibd_rows.number(texts(marker))
-    else:
-        places = zip(texts(chromosome), texts(position), strict=True)
-        labels, label = ibd_rows.number(f"{name}:{cM}" for name, cM in places)
+    people, pair = _combinations(table, [family, first, second])
+    pairs = [(family, one, other) for family, one, other in people]
+    placing = [column for name in ("chr", "pos") if (column := table.find(name)) is not None]
+    places, label = _combinations(table, placing if len(placing) == 2 else [marker])
+    labels = [":".join(place) for place in places]
     probabilities = table.numbers(shares, strict=False)
 
     # Files that were joined, one for each chromosome, repeat the header.
@@ -72,3 +70,19 @@ def _rows(table: Table) -> ibd_rows.IbdRows:
         raise table.not_a_number(kept[row], shares[column])
     ibd_rows.require_distributions(probabilities, lambda row, n: table.place(kept[row], shares[n]))
     return ibd_rows.IbdRows(pairs, labels, pair, label, probabilities)
+
+
+def _combinations(table: Table, columns: list[int]) -> tuple[list[list[str]], Ints]:
+    """The distinct rows of some columns in the order in which they come, and each row's place.
+
+    One column at a time is held as text, since a genome's file has tens of millions of rows.
+    """
+    rows: list[list[str]] = [[]]
+    places = np.zeros(len(table), np.int64)
+    for column in columns:
+        words, numbers = ibd_rows.number(table.cells.texts(column))
+        keys, firsts, places = np.unique(places * len(words) + numbers, True, True)
+        order = np.argsort(firsts)
+        rows = [[*rows[key // len(words)], words[key % len(words)]] for key in keys[order].tolist()]
+        places = np.argsort(order)[places]
+    return rows, places
