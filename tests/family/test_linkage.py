@@ -58,6 +58,21 @@ def test_mixing_relationships_is_no_interaction():
     assert np.nanmax(quick(study)["interaction"]) < 0.17
 
 
+def test_families_that_vary_more_at_every_locus_widen_the_null():
+    noise = np.random.default_rng(0).choice([-0.25, 0.25], (2000, 60))
+
+    def null(scales):
+        Z = 0.5 + noise * np.resize(scales, (2000, 1))
+        results = [
+            epicore.linkage(Z, positions=100 * np.arange(60), permutations=10, seed=seed)
+            for seed in range(6)
+        ]
+        return np.mean([result.details["null"] for result in results])
+
+    # With every second family silent, a correlation's spread is that of half as many families.
+    assert null([1, 0]) / null([1]) == pytest.approx(np.sqrt(2), rel=0.08)
+
+
 def test_linkage_z_sums_by_family():
     Z = np.array([[1, 0.5], [1, 0], [0.5, 1], [1, 0]])
     result = quick(Z, families=["a", "b", "a", "c"], relationships=["Sibs", "cousin", "sib", "sib"])

@@ -19,6 +19,8 @@ from epicore.run.permutations import PermutationTest, permutation_test
 
 LEAST_DISTANCE = 100  # cM; nearer loci are correlated by descent far more than by any interaction
 CELL_WIDTH = 5  # cM, to which distances are rounded for their mean correlation
+LOCI_FOR_SPREAD = 200
+LEAST_VARIATION = 1e-12  # under which a locus is constant
 SECONDS_PER_PRODUCT = 2e-11
 
 Peak = tuple[float, int, int]
@@ -85,6 +87,8 @@ class Interactions:
                 len(pairs),
             )
 
+        widening = spread_ratio(self.landscape, groups) if groups else 1
+
         def best_by_chance(rng: np.random.Generator, alone: Run) -> float:
             moved: NDArray[np.int32] = np.empty(len(pairs), np.int32)
             for group in groups:
@@ -97,9 +101,35 @@ class Interactions:
                 found.append,
                 unit_seconds=self.tile_seconds,
             )
-            return max(found)
+            return widening * max(found)
 
         return permutation_test(run, observed, best_by_chance, permutations=permutations, seed=seed)
+
+
+def spread_ratio(landscape: Landscape, groups: list[Ints]) -> float:
+    """How much wider chance correlations are than permuted ones; at least 1.
+
+    A family whose markers say much has sharing that varies much at both loci. Swapping families
+    loses that. So this compares the squared terms of distant pairs, as they are and once swapped.
+    """
+    columns = landscape.evenly_spaced(LOCI_FOR_SPREAD)
+    places = landscape.coordinates()[columns]
+    partners = np.searchsorted(places, places + LEAST_DISTANCE)
+    z = landscape.sharing.values.take(landscape.columns[columns], 1)[landscape.rows].astype(float)
+    relationships = landscape.sharing.pairs.relationships[landscape.rows]
+    for name in np.unique(relationships):
+        z[relationships == name] -= z[relationships == name].mean(axis=0)
+    squares = z**2 / np.maximum((z**2).sum(axis=0), LEAST_VARIATION)
+
+    def over_distant_pairs(rows: Floats) -> float:
+        onwards = np.cumsum(np.pad(rows, [(0, 0), (0, 1)])[:, ::-1], axis=1)[:, ::-1]
+        return float((rows * onwards[:, partners]).sum())
+
+    swapped = np.empty_like(squares)
+    for group in groups:
+        swapped[group] = squares[group].mean(axis=0)
+    expected = over_distant_pairs(swapped)
+    return math.sqrt(max(1, over_distant_pairs(squares) / expected)) if expected else 1
 
 
 def exchangeable_families(pairs: Pairs) -> list[Ints]:
