@@ -4,6 +4,7 @@ python bench/linkage_checks.py [ga] [false-alarms] [power] [--repeats N]
 """
 
 import argparse
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -48,6 +49,7 @@ def ga(repeats=100):
             )
             row += [f"{hits} of {repeats}", f"{evaluations:,.0f}"]
         rows.append(row)
+        print(*row, file=sys.stderr)
     show(["order", "genome", "default", "evaluations", "plain", "evaluations"], rows)
 
 
@@ -79,6 +81,7 @@ def false_alarms(repeats=200):
             alarms += np.nanmin(result["p_adj"]) < 0.05
             z.append(result.details["curve"]["z"].max())
         rows.append((name, np.median(z), f"{alarms} of {repeats}", f"{alarms / repeats:.1%}"))
+        print(*rows[-1], file=sys.stderr)
     show(["no interaction", "highest Z, median", "any p_adj < 0.05", "rate"], rows)
 
 

@@ -17,6 +17,7 @@ from epicore.run.farm import Farm, Individuals
 from epicore.run.loop import Run
 
 STARTS_PER_ROW = 3  # several starts often climb one peak
+LEADERS = 6  # regions that are climbed along whole axes once the runs are pooled
 MOST_HELD = 200_000  # individuals, before all but the best in each region are forgotten
 POINTS_KEPT = 2000
 STEPS_OF_PROGRESS = 200
@@ -133,10 +134,13 @@ class Search:
         peaks = self._starts(Peaks.pooled(found))
         if self.settings.climb:
             peaks = Peaks.pooled(climb(self.landscape, farm.evaluate, one) for one in peaks.sets)
+            leaders = self.separation.distinct(peaks, LEADERS).sets
+            higher = [climb_axes(self.landscape, farm.evaluate, one) for one in leaders]
+            peaks = Peaks.pooled([peaks, *higher])
         return self.separation.distinct(peaks, self.top)
 
     def _starts(self, individuals: Peaks) -> Peaks:
-        return self.separation.distinct(individuals, STARTS_PER_ROW * self.top)
+        return self.separation.distinct(individuals, STARTS_PER_ROW * max(self.top, LEADERS))
 
     def _recorded(self) -> Ints:
         steps = min(self.settings.generations, STEPS_OF_PROGRESS)

@@ -60,14 +60,16 @@ class Separation:
     distance: float
 
     def near(self, sets: Individuals, one: Individuals) -> Bools:
-        return np.all(np.abs(self.places[sets] - self.places[one]) <= self.distance, axis=1)
+        return np.asarray(np.abs(self.places[sets] - self.places[one]).max(axis=1) <= self.distance)
 
     def doubled(self) -> Separation:
         return replace(self, distance=2 * self.distance)
 
     def distinct(self, peaks: Peaks, count: int) -> Peaks:
         """The best, then the best that is in no earlier one's region, and so on."""
-        return peaks.take(native.core.linkage.distinct_sets(*peaks, self.places, self.distance, count))
+        return peaks.take(
+            native.core.linkage.distinct_sets(*peaks, self.places, self.distance, count)
+        )
 
 
 def random_values(landscape: Landscape, evaluate: Evaluate, order: int, count: int) -> Floats:
