@@ -11,6 +11,9 @@ from epicore.result import Result
 SAMPLES, SNPS, HERITABILITY = 2000, 5000, 0.2
 ROWS_SHOWN, COLUMNS_SHOWN = 3, 7
 
+SIB_PAIRS, LOCI, NEAR_CM = 3000, (166, 333), 20
+LINKAGE_COLUMNS = ("rank", "pos1", "pos2", "score", "interaction", "p_adj", "found_by")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for another study")
@@ -28,6 +31,31 @@ def run(args: Namespace) -> None:
     pairs = _show(f"scan: all {SNPS * (SNPS - 1) // 2:,} pairs", epicore.scan, simulation.study)
     found = [pairs["snp1"][0], pairs["snp2"][0]] == planted
     print("The planted pair is first." if found else "The planted pair is not first.")
+    _families(args.seed)
+
+
+def _families(seed: int) -> None:
+    study = epicore.simulate.sibpairs(
+        SIB_PAIRS,
+        loci=LOCI,
+        frequency=0.01,
+        weight=1,
+        risk=1,
+        interaction=300,
+        prevalence=0.001,
+        seed=seed,
+    )
+    print(f"\nA simulated study of {SIB_PAIRS:,} affected sib pairs on one chromosome.")
+    print(f"Rare alleles at {LOCI[0]} and {LOCI[1]} cM cause the disease only together.")
+
+    def regions(sharing: Any) -> Result:
+        result = epicore.linkage(sharing, top=ROWS_SHOWN - 1, seed=seed)
+        return Result({name: result[name] for name in LINKAGE_COLUMNS}, {})
+
+    found = _show("linkage: all pairs of positions, with permutations", regions, study)
+    near = (abs(found["pos1"] - LOCI[0]) <= NEAR_CM) & (abs(found["pos2"] - LOCI[1]) <= NEAR_CM)
+    verdict = "shows" if (found["p_adj"][near] < 0.05).any() else "does not show"
+    print(f"The table {verdict} a significant interaction within {NEAR_CM} cM of the planted loci.")
 
 
 def _show(title: str, analysis: Callable[..., Result], data: Any, **options: Any) -> Result:
