@@ -58,6 +58,15 @@ def test_mixing_relationships_is_no_interaction():
     assert np.nanmax(quick(study)["interaction"]) < 0.17
 
 
+def test_sharing_of_another_measure_gets_a_note(caplog):
+    caplog.set_level("INFO", "epicore")
+    Z = sibpairs(300, loci=[], lengths=50, sharing="mean").values
+    quick(Z, sharing="mean")
+    assert "check the relationships" not in caplog.text
+    quick(Z)
+    assert "check the relationships" in caplog.text
+
+
 def test_families_that_vary_more_at_every_locus_widen_the_null():
     noise = np.random.default_rng(0).choice([-0.25, 0.25], (2000, 60))
 

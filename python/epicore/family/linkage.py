@@ -35,6 +35,7 @@ MOST_ROWS = 100_000
 MOST_CM = 100_000
 LOCI_FOR_EXACT_TRIPLES = 4000  # by default
 CURVE_POINTS = 1000
+IMPLAUSIBLE_Z = 5
 
 
 def linkage(
@@ -155,6 +156,12 @@ def _genome(landscape: Landscape) -> dict[str, Any]:
     loci, shown = landscape.loci, landscape.evenly_spaced(CURVE_POINTS)
     first, last = np.unique(landscape.first), np.unique(landscape.last)
     factor = np.isnan(loci.positions[first])
+    z = linkage_z(landscape, shown)
+    if 2 * np.count_nonzero(np.abs(z) > IMPLAUSIBLE_Z) > len(z):
+        log.info(
+            "sharing is far from the relationships' prior at most loci; check the relationships,"
+            " and that --sharing names what the matrix holds"
+        )
     return {
         "chromosomes": {
             "names": np.where(factor, loci.names[first], loci.chromosomes[first]),
@@ -164,6 +171,6 @@ def _genome(landscape: Landscape) -> dict[str, Any]:
         "curve": {
             "columns": shown,
             "positions": loci.positions[shown],
-            "z": linkage_z(landscape, shown).round(3),
+            "z": z.round(3),
         },
     }

@@ -16,29 +16,21 @@ from epicore.errors import InputError
 from epicore.family.sharing import RELATIONSHIPS, Pairs, Sharing, measure_sharing
 from epicore.io import ibd_rows
 from epicore.io.family_text import as_number, beside, lines_of, require_number
-from epicore.io.text import PathLike
 from epicore.provenance import Origin, log
 
 FIELDS = 10  # with the pair as two
 COLUMNS = [f"{when} P(IBD={n})" for when in ("prior", "posterior") for n in range(3)]
 
 
-def read_genehunter(
-    path: Path,
-    measure: str,
-    map: PathLike | None,
-    ped: PathLike | None,
-    dat: PathLike | None,
-    trait: str | None,
-) -> Sharing:
+def read_genehunter(path: Path, measure: str, companions: ibd_rows.Companions) -> Sharing:
     rows, priors = _rows(path)
     origin = Origin((path,))
-    if ped := ped or beside(path, ".ped", ".pre"):
-        pairs, chosen, origin = ibd_rows.affected_pairs(rows, origin, measure, ped, dat, trait)
+    if ped := companions.ped or beside(path, ".ped", ".pre"):
+        pairs, chosen, origin = ibd_rows.affected_pairs(rows, origin, measure, ped, companions)
     else:
         log.info("taking every pair in %s as affected; --ped says who is", path)
         pairs, chosen, origin = _all_pairs(rows, priors, origin, measure)
-    return ibd_rows.assemble(rows, pairs, chosen, origin, measure, map)
+    return ibd_rows.assemble(rows, pairs, chosen, origin, measure, companions.map)
 
 
 def _rows(path: Path) -> tuple[ibd_rows.IbdRows, Floats]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,15 @@ Key = TypeVar("Key", bound=Hashable)
 Pair = tuple[str, str, str]  # a family and two of its members
 
 ROUNDING = 0.02  # by which three printed probabilities may miss a sum of 1
+
+
+class Companions(NamedTuple):
+    """What the user has said of the files that go with the rows."""
+
+    map: PathLike | None
+    ped: PathLike | None
+    dat: PathLike | None
+    trait: str | None
 
 
 @dataclass(frozen=True)
@@ -77,15 +86,10 @@ def on_autosomes(loci: Loci, origin: Origin) -> tuple[Bools, Origin]:
 
 
 def affected_pairs(
-    rows: IbdRows,
-    origin: Origin,
-    measure: str,
-    ped: PathLike,
-    dat: PathLike | None,
-    trait: str | None,
+    rows: IbdRows, origin: Origin, measure: str, ped: PathLike, companions: Companions
 ) -> tuple[Pairs, Ints, Origin]:
     """The affected pairs that can show linkage, and their places in `rows.pairs`."""
-    pedigree = read_pedigree(ped, dat=dat, trait=trait)
+    pedigree = read_pedigree(ped, dat=companions.dat, trait=companions.trait)
     origin = replace(pedigree.origin, files=origin.files + pedigree.origin.files)
     try:
         people = [(pedigree.numbers[f, a], pedigree.numbers[f, b]) for f, a, b in rows.pairs]

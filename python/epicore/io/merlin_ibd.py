@@ -12,24 +12,17 @@ from epicore.family.sharing import Sharing
 from epicore.io import ibd_rows
 from epicore.io.delimited import Table, read_table
 from epicore.io.family_text import beside, plain_name
-from epicore.io.text import PathLike
 from epicore.provenance import Origin, log
 
 HEADINGS = ("FAMILY", "ID1", "ID2", "MARKER", "P0", "P1", "P2")
 
 
-def read_merlin_ibd(
-    path: Path,
-    measure: str,
-    map: PathLike | None,
-    ped: PathLike | None,
-    dat: PathLike | None,
-    trait: str | None,
-) -> Sharing:
-    ped = Path(ped) if ped else _find_pedigree(path)
+def read_merlin_ibd(path: Path, measure: str, companions: ibd_rows.Companions) -> Sharing:
+    ped = Path(companions.ped or _find_pedigree(path))
     rows = _rows(read_table(path))
-    pairs, chosen, origin = ibd_rows.affected_pairs(rows, Origin((path,)), measure, ped, dat, trait)
-    return ibd_rows.assemble(rows, pairs, chosen, origin, measure, map or beside(ped, ".map"))
+    pairs, chosen, origin = ibd_rows.affected_pairs(rows, Origin((path,)), measure, ped, companions)
+    map = companions.map or beside(ped, ".map")
+    return ibd_rows.assemble(rows, pairs, chosen, origin, measure, map)
 
 
 def _find_pedigree(path: Path) -> Path:

@@ -14,6 +14,7 @@ from epicore.family.derived_sharing import derive_sharing, derived_format, optio
 from epicore.family.sharing import DEFAULT_MEASURE, MEASURES, Measure, Sharing
 from epicore.io.family_text import lines_of
 from epicore.io.genehunter import read_genehunter
+from epicore.io.ibd_rows import Companions
 from epicore.io.merlin_ibd import read_merlin_ibd
 from epicore.io.sharing_matrix import read_sharing_matrix
 from epicore.io.text import PathLike
@@ -53,14 +54,8 @@ def read_sharing(path: PathLike, threads: int = 1, **options: Unpack[SharingOpti
         )
     else:
         read = read_merlin_ibd if format == "merlin" else read_genehunter
-        found = read(
-            path,
-            measure,
-            options.get("map"),
-            options.get("ped"),
-            options.get("dat"),
-            options.get("trait"),
-        )
+        named = options.get("map"), options.get("ped"), options.get("dat"), options.get("trait")
+        found = read(path, measure, Companions(*named))
     recorded = {**options, **found.origin.options, "format": format, "sharing": measure}
     return replace(found, origin=replace(found.origin, options=recorded))
 
