@@ -28,7 +28,8 @@ class Swarm {
         snps_(order, {groups.snps() * kOne}),
         genotypes_(order, {3 * kOne}),
         best_scores_(particles, -INFINITY),
-        barcodes_(int64_t{particles} * order),
+        barcodes_(int64_t{particles} * order, -1),
+        changed_(particles),
         taken_(groups.snps()),
         leaders_(top, kAnyScore) {
     for (Dimension& snp : snps_) scatter(snp);
@@ -72,22 +73,30 @@ class Swarm {
     moves_ = moves;
   }
 
-  // Draws a particle's repeated SNPs again, and writes its items.
-  void decode(int particle, std::span<Item> barcode) {
+  // Draws a particle's repeated SNPs again, writes its items, and says whether they are new.
+  bool decode(int particle, std::span<Item> barcode) {
+    bool changed = false;
     for (size_t k = 0; k < barcode.size(); ++k) {
       int64_t& x = snps_[k].position[particle];
       while (taken_[x >> kFractionBits]) x = redraws_.below(snps_[k].extent);
       taken_[x >> kFractionBits] = true;
-      barcode[k] = 3 * (x >> kFractionBits) + (genotypes_[k].position[particle] >> kFractionBits);
+      const Item item =
+          3 * (x >> kFractionBits) + (genotypes_[k].position[particle] >> kFractionBits);
+      changed |= std::exchange(barcode[k], item) != item;
     }
     for (Item item : barcode) taken_[item / 3] = false;
+    return changed;
   }
 
   void evaluate(bool first) {
     const int particles = best_scores_.size(), order = snps_.size();
     const auto barcode = [&](int p) { return std::span(barcodes_).subspan(p * order, order); };
-    for (int p = 0; p < particles; ++p) decode(p, barcode(p));
+    int* end = changed_.data();
     for (int p = 0; p < particles; ++p) {
+      *end = p;
+      end += decode(p, barcode(p));
+    }
+    for (const int p : std::span(changed_.data(), end)) {
       const double score = groups_.score(barcode(p), std::min(best_scores_[p], leaders_.floor()));
       leaders_.offer(score, barcode(p));
       if (score <= best_scores_[p] && !first) continue;
@@ -102,7 +111,7 @@ class Swarm {
   std::vector<Dimension> snps_, genotypes_;
   std::vector<double> best_scores_;
   std::vector<Item> barcodes_;
-  std::vector<int> taken_;
+  std::vector<int> changed_, taken_;
   Leaders leaders_;
 };
 

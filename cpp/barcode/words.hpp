@@ -15,7 +15,7 @@ inline constexpr int kWords = kVectorBytes / 8;
 
 // Calls `visit` with `value` as a constant, so that loops over it unroll; or with 0 above `Most`.
 template <int Most>
-auto with_constant(int value, auto visit) {
+[[gnu::always_inline]] inline auto with_constant(int value, const auto& visit) {
   if constexpr (Most > 0) {
     if (value != Most) return with_constant<Most - 1>(value, visit);
   }
@@ -23,18 +23,26 @@ auto with_constant(int value, auto visit) {
 }
 
 // The set bits in at(0), at(kWords), ... up to word `words`, a multiple of kWords.
-inline int count_vectors(int64_t words, auto at) {
+[[gnu::always_inline]] inline int count_vectors(int64_t words, const auto& at) {
   constexpr uint64_t kEachByte = ~uint64_t{0} / 255;
-  constexpr int64_t kBeforeOverflow = 31 * kWords;  // a byte gains at most 8 from each vector
+  constexpr int64_t kBeforeOverflow = 30 * kWords;  // a byte gains at most 8 from each vector
+  const auto nibbles = [](Words x) {
+    x -= x >> 1 & 0x55 * kEachByte;
+    return (x & 0x33 * kEachByte) + (x >> 2 & 0x33 * kEachByte);
+  };
   Words sums{};
   for (int64_t w = 0; w < words;) {
     Words bytes{};
-    for (const int64_t end = std::min(words, w + kBeforeOverflow); w < end; w += kWords) {
-      Words x = at(w);
-      x -= x >> 1 & 0x55 * kEachByte;
-      x = (x & 0x33 * kEachByte) + (x >> 2 & 0x33 * kEachByte);
-      bytes += (x + (x >> 4)) & 0x0f * kEachByte;
+    const auto add = [&](Words x) {
+      bytes += (x & 0x0f * kEachByte) + (x >> 4 & 0x0f * kEachByte);
+    };
+    const int64_t end = std::min(words, w + kBeforeOverflow);
+    for (; w + 3 * kWords <= end; w += 3 * kWords) {
+      Bits ones = Bits(at(w));
+      const Bits twos = carry_save(ones, Bits(at(w + kWords)), Bits(at(w + 2 * kWords)));
+      add(nibbles(Words(ones)) + 2 * nibbles(Words(twos)));
     }
+    for (; w < end; w += kWords) add(nibbles(at(w)));
     constexpr uint64_t kLowBytes = 0x00ff00ff00ff00ff;
     bytes = (bytes & kLowBytes) + (bytes >> 8 & kLowBytes);
     bytes += bytes >> 32;
