@@ -113,8 +113,10 @@ class Chance:
         )
 
     def _bonferroni(self, searcher: Searcher, order: int, rows: list[Scored]) -> PermutationTest:
-        # Fisher's p, because the chi-square distribution is not to be trusted this far out.
-        p = np.array([table.fisher_p() for table in two_by_twos(searcher.groups, rows, True)])
+        # The chi-square distribution alone is not to be trusted this far out.
+        p = np.array(
+            [max(table.p(), table.fisher_p()) for table in two_by_twos(searcher.groups, rows, True)]
+        )
         tried = self.searches * math.comb(self.planes.snps, order) * 3.0**order
         return PermutationTest(np.minimum(1, p * tried), np.empty(0))
 
