@@ -32,6 +32,7 @@ FRAME = pd.DataFrame(FLOATS, columns=list("abcdef"), index=[f"s{i}" for i in ran
         pd.DataFrame(X),
         FRAME,
         FRAME.astype("Int8"),
+        FRAME.astype("string"),
         FRAME.astype({"a": "float32", "b": "category", "c": object}),
     ],
     ids=lambda given: type(given).__name__,

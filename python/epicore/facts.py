@@ -17,6 +17,9 @@ PLINK_MISSING = -9
 
 def as_fact(values: Any, name: str) -> Fact:
     """A column from a list, array, masked array or pandas Series of any type."""
+    if hasattr(values, "factorize") and values.dtype.kind == "O":  # convert each word only once
+        codes, distinct = values.factorize()
+        return np.asarray(as_fact(np.array([*distinct, None], object), name)[codes])
     try:
         array = np.asarray(values)
     except ValueError as error:

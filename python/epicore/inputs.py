@@ -49,8 +49,10 @@ def read(data: Any, **options: Unpack[StudyOptions]) -> Study:
         study = _with_trait(study, None, options)
         study.require_trait()
     else:
-        with suppress(InputError):  # an analysis that is not given another outcome reports it
+        try:
             study = _with_trait(study, None, options)
+        except InputError as error:  # an analysis may yet be given another outcome
+            log.warning("read without an outcome: %s", error)
     if study.trait and not study.trait.known.any():
         study = replace(study, trait=None)
     study = _with_covariates(study, options)
@@ -78,7 +80,7 @@ def prepare(
     """
     given = options.get("covar") is not None or (isinstance(X, Study) and X.covariates)
     if given and not covariates:
-        raise InputError("this analysis cannot use covariates; leave out --covar, or use scan")
+        raise InputError("this analysis cannot use covariates; leave out --covar")
     study = _with_trait(_assemble(X, y, within, threads, options), y, options)
     trait = study.require_trait()
     trait.require_variation(study.origin.name)

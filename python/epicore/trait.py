@@ -150,7 +150,7 @@ def _number_levels(
         )
     if trait_type in (None, "quantitative"):
         return values, levels[:0], "quantitative"
-    unknown_first = [[0, 1, 2], [-1, 0, 1], [-1, 1, 2]] + ([[0, 2]] if plink else [])
+    unknown_first = [[0, 1, 2], [-1, 0, 1], [-1, 1, 2]] + ([[0], [0, 2]] if plink else [])
     if trait_type == "binary" and levels[:4].tolist() in unknown_first:
         values, levels = np.where(values == levels[0], np.nan, values), levels[1:]
     assert trait_type is not None

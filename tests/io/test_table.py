@@ -113,6 +113,7 @@ def test_repeated_names_are_numbered(tmp_path):
 
 def test_mixed_features_and_odd_names_survive_writing(tmp_path):
     more = {"=dose": np.linspace(0, 1, 30), '"a, b"': OUTCOME, "Status": list("xyz") * 10}
+    more["id"] = [f"@{i}" for i in range(30)]
     study = epicore.read(saved(tmp_path, **more))
     epicore.write_study(study, tmp_path / "again.csv")
     again = epicore.read(tmp_path / "again.csv")
@@ -120,4 +121,5 @@ def test_mixed_features_and_odd_names_survive_writing(tmp_path):
     assert again.feature_names.tolist() == ["rs0", "rs1", "rs2", "=dose", "a, b"]
     assert np.array_equal(again.measurements.values, study.measurements.values)
     assert np.array_equal(again.X, study.X)
+    assert again.ids.individuals.tolist() == more["id"]
     assert again.trait.labels == ("x", "y", "z")

@@ -9,6 +9,7 @@ import numpy as np
 from epicore.errors import InputError
 from epicore.genotypes import Genotypes, runs
 from epicore.io import plink, variants
+from epicore.io.columns import OUTCOME_NAMES
 from epicore.io.delimited import read_table
 from epicore.provenance import Origin
 from epicore.study import SampleIds, Snps, Study, require_size
@@ -47,7 +48,10 @@ def read(path: Path, threads: int) -> Study:
     columns = {name: psam.fact(i) for i, name in enumerate(psam.names) if i != individual}
     if "SEX" in columns:
         columns["SEX"] = plink.sex_of(columns["SEX"])
-    outcomes = tuple(name for name in columns if name.upper() not in NOT_OUTCOMES)
+    others = [name for name in columns if name.upper() not in NOT_OUTCOMES]
+    outcomes = tuple(
+        sorted(others, key=lambda name: name.lower() not in ("pheno1", *OUTCOME_NAMES))
+    )
     return Study(
         genotypes, snps, None, columns, Origin(files), ids, outcomes=outcomes, plink_coded=True
     )

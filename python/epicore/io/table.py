@@ -10,7 +10,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from epicore import facts
-from epicore.arrays import Bools, Floats
+from epicore.arrays import Bools, Floats, Texts
 from epicore.errors import InputError
 from epicore.genotypes import runs
 from epicore.io import columns
@@ -40,6 +40,12 @@ class StudyTable(Table):
 
     def numbers(self, columns: Any, strict: bool = True) -> Floats:
         return facts.without_minus_nine(super().numbers(columns, strict))
+
+    def texts(self, column: int) -> Texts:
+        texts = super().texts(column)
+        guarded = np.strings.startswith(texts, "'")
+        texts[guarded] = [_unguarded(text) for text in texts[guarded].tolist()]
+        return texts
 
     def _refuse_centred_counts(self, counts: Bools) -> None:
         """Breeders code genotypes as -1, 0 and 1, where others write -1 for no call."""
@@ -103,7 +109,9 @@ def write(study: Study, path: Path) -> None:
         left["FID"] = study.ids.families.tolist()
     if study.ids:
         left["IID"] = study.ids.individuals.tolist()
-    right = {study.trait.name: _outcome_cells(study.trait)} if study.trait else {}
+    right = {}
+    if trait := study.trait:
+        right["phenotype" if trait.name == "y" else trait.name] = _outcome_cells(trait)
     names = [*left, *study.feature_names.astype(str).tolist(), *right]
 
     def quoted(text: str) -> str:
@@ -120,7 +128,7 @@ def write(study: Study, path: Path) -> None:
 
 
 def _open(path: Path) -> TextIO:
-    if path.suffix.lower() == ".gz":
+    if path.suffix.lower().endswith("gz"):
         return gzip.open(path, "wt", compresslevel=1, encoding="utf-8", newline="")
     return path.open("w", encoding="utf-8", newline="")
 

@@ -21,6 +21,7 @@ from epicore.study import MOST_SAMPLES, SampleIds, Snps, Study
 from epicore.trait import Trait
 
 MOST_SNPS = 20_000_000
+MOST_CALLS = 10**12
 HIGHEST_ORDER = 8
 CHROMOSOMES = 22
 SPACING = 10_000
@@ -83,7 +84,7 @@ def snps(
         order = model.ndim
     order = 2 if order is None else order
     require_count("order", order, 1, HIGHEST_ORDER)
-    require_count("snps", snps, order, MOST_SNPS)
+    require_count("snps", snps, order, min(MOST_SNPS, MOST_CALLS // samples))
     mafs = _frequencies("maf", maf, order)
     if penetrance is None:
         heritability = 0.1 if heritability is None else heritability
