@@ -193,7 +193,7 @@ def test_families_that_cannot_be_computed_are_named():
         ["F2 (26 bits)"],
         ["F3"],
     ]
-    with pytest.raises(InputError, match=r"split them.*F0 \(26 bits\)"):
+    with pytest.raises(InputError, match=r"splitting.*F0 \(26 bits\)"):
         epicore.ibd(study_of(pedigree_of(families[2:3]), calls[:, :16], None, [0]))
 
 

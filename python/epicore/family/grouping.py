@@ -14,9 +14,9 @@ from epicore.family.pedigree import Pedigree
 from epicore.family.reduction import Core, reduce_family
 from epicore.provenance import Origin
 
-INBRED = "inbred families (to break a loop, give one of the related parents no parents)"
+INBRED = "inbred families, which need one of the related parents made a founder"
 UNTYPED = "families in which nobody is typed"
-TOO_LARGE = "families of over {} bits (split them, or remove unaffected children)"
+TOO_LARGE = "families of over {} bits, which need splitting or fewer unaffected children"
 
 
 class Group(NamedTuple):

@@ -136,4 +136,4 @@ def _require_size(plan: Multipoint, most: int) -> None:
     size = f"{len(plan.first):,} pairs × {len(plan.points):,} positions"
     if len(plan.first) * len(plan.points) > most:
         raise InputError(f"{plan.origin.name}: {size} is over {most:,}; give a wider --grid")
-    log.info("IBD of %s", size)
+    log.info("IBD of pairs × positions: %s × %s", f"{len(plan.first):,}", f"{len(plan.points):,}")

@@ -13,7 +13,7 @@ from epicore.arrays import Floats, Ints
 from epicore.family.families import Calls, Families
 from epicore.family.grouping import Group, group_families
 from epicore.family.routes import join_loci, plan_routes, require_grid
-from epicore.provenance import Origin
+from epicore.provenance import Origin, log
 from epicore.run.loop import Run
 
 CALLS_AT_A_TIME = 1 << 26  # unless one chromosome has more
@@ -22,7 +22,7 @@ ARRAYS_HELD = 16  # by a family that is too large for that, at 8 bytes an inheri
 MOST_BYTES = 8 << 30  # for all of a rank's threads
 SIB_PAIR_LANES, MOST_FAMILIES_IN_TASK = 16, 64
 VECTORS_IN_TASK = 1 << 23
-SECONDS_PER_VECTOR = 1e-8
+SECONDS_PER_VECTOR, LONG_SECONDS = 1e-8, 60
 LEAST_FREQUENCY = 1e-6  # keeps the sib pairs' single precision from underflow
 
 # Takes pairs, points, and their P(IBD = 0, 1, 2) on the last axis.
@@ -70,6 +70,7 @@ class Multipoint:
 
     def solve(self, store: Store) -> Origin:
         """Store every pair at every point, and return the origin with the Mendelian errors."""
+        self._announce_long_work()
         store(self._fixed, slice(None), self._fixed_priors[:, None])
         calls = np.cumsum([len(route.used) for route in self._routes]) * len(
             self._families.pedigree
@@ -83,6 +84,19 @@ class Multipoint:
             "markers for one family, which has a Mendelian error there",
             (f"{marker} in {family}" for family, marker in zip(*names, strict=True)),
         )
+
+    def _announce_long_work(self) -> None:
+        stops = sum(len(route.markers) for route in self._routes)
+        vectors = stops * sum(len(members) << core.bits for core, members, _ in self._groups)
+        seconds = SECONDS_PER_VECTOR * vectors / (self._run.threads * self._run.ranks)
+        if seconds > LONG_SECONDS:
+            core, members, _ = max(self._groups, key=lambda group: group.core.bits)
+            log.info(
+                "this takes roughly %.0f min; the time doubles with each bit, and family %s has %s",
+                seconds / 60,
+                self._families.pedigree.families[members[0, 0]],
+                core.bits,
+            )
 
     def _solve(self, chromosomes: list[int], store: Store) -> Ints:
         """A member of the family, and the marker, for each Mendelian error on `chromosomes`."""

@@ -155,7 +155,14 @@ def _link(people: Sequence[Person], origin: Origin) -> tuple[list[Person], list[
         for family, name, father, mother, _ in people
     ]
     if added := len(everyone) - len(people):
-        log.info("added %s parents who have no row, as untyped founders", f"{added:,}")
+        log.info("added the parents who have no row (%s), as untyped founders", added)
+    if single := [person for person in people if bool(person.father) != bool(person.mother)]:
+        log.info(
+            "people with one known parent (%s), such as %s:%s, have no full sibs; if they should,"
+            " give the other parent a name",
+            len(single),
+            *single[0][:2],
+        )
     return everyone, parents + [(FOUNDER, FOUNDER)] * added
 
 

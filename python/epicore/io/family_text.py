@@ -53,7 +53,7 @@ def plain_name(path: Path) -> Path:
 
 def beside(path: Path, *suffixes: str) -> Path | None:
     """The file with the name of `path` and one of `suffixes`, gzipped or not."""
-    stem = plain_name(path).with_suffix("")
+    stem = str(plain_name(path)).removesuffix(plain_name(path).suffix)
     for suffix in suffixes:
         for ending in (suffix, f"{suffix}.gz", suffix.upper()):
             if (found := Path(f"{stem}{ending}")).is_file() and found != path:
