@@ -20,6 +20,7 @@ def fitness(individuals):
 
 farm = Farm(Run(1, comm), 2, fitness)
 batch = np.array([[n % 7, 1] for n in range(20)], np.int32)
+farm.evaluate(batch[6:7] if comm.rank == 2 else batch[:0])
 total = farm.lead(lambda: farm.evaluate(batch).sum() + farm.evaluate(batch[:2] + 10).sum())
 try:
     farm.lead(lambda: farm.evaluate(np.array([[50, 0], [-1, 0]], np.int32)))
@@ -45,6 +46,6 @@ def test_no_individual_is_evaluated_twice():
 
 
 def test_ranks_share_each_batch_and_a_workers_failure():
-    shares = [[0, 3, 6, 10, 50], [1, 4, 11], [2, 5]]
+    shares = [[2, 5], [1, 4, 11], [6, 0, 3, 10, 50]]
     expected = [(120, share, "unfit") for share in shares]
     assert launch("-c", ON_RANKS, ranks=3).stdout.strip() == str(expected)

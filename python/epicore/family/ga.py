@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,8 +48,7 @@ class Settings:
 class Outcome:
     """What one run found, and how."""
 
-    best: Peaks
-    others: Peaks  # the best individual of each region that it visited
+    visited: Peaks  # the best individual of each region, best first
     progress: Floats  # the best value at each of the recorded generations
     points: Individuals  # a sample: a generation, then an individual
 
@@ -65,10 +65,9 @@ class Search:
     def regions(self, run: Run, top_share: float) -> Regions:
         farm = Farm(run, self.order, self.landscape.evaluate)
         outcomes = self._all_runs(run, farm)
-        peaks = farm.lead(lambda: self._peaks(farm, outcomes))
+        peaks, ends = farm.lead(lambda: self._peaks(farm, outcomes))
         evaluations = farm.evaluations()
         regions = farm.lead(lambda: surround(self.landscape, farm.evaluate, peaks, top_share))
-        ends = Peaks.pooled(outcome.best for outcome in outcomes)
         runs = np.array([self.separation.near(ends.sets, one).sum() for one in peaks.sets])
         log.info(
             "%s of %s runs ended in the best region, after %s evaluations in all",
@@ -123,21 +122,22 @@ class Search:
                 stuck = settings.patience > 0 and waited > 0 and waited % settings.patience == 0
                 immigrants = settings.population // 2 if stuck else 0
                 population = evolve.breed(population, fitness, columns, *rates, immigrants, random)
-        others = self._starts(Peaks.pooled(seen))
-        end = others.best()
-        if settings.climb:
-            end = climb_axes(self.landscape, farm.evaluate, end.sets[0])
-        return Outcome(end, others, np.array(progress), np.array(points, np.int32))
+        visited = self._starts(Peaks.pooled(seen))
+        return Outcome(visited, np.array(progress), np.array(points, np.int32))
 
-    def _peaks(self, farm: Farm, outcomes: list[Outcome]) -> Peaks:
-        found = [part for outcome in outcomes for part in (outcome.best, outcome.others)]
-        peaks = self._starts(Peaks.pooled(found))
-        if self.settings.climb:
-            peaks = Peaks.pooled(climb(self.landscape, farm.evaluate, one) for one in peaks.sets)
-            leaders = self.separation.distinct(peaks, LEADERS).sets
-            higher = [climb_axes(self.landscape, farm.evaluate, one) for one in leaders]
-            peaks = Peaks.pooled([peaks, *higher])
-        return self.separation.distinct(peaks, self.top)
+    def _peaks(self, farm: Farm, outcomes: list[Outcome]) -> tuple[Peaks, Peaks]:
+        """The peaks to list, and where each run ended."""
+
+        def climbed(how: Callable[..., Peaks], starts: Peaks) -> Peaks:
+            if not self.settings.climb:
+                return starts
+            return Peaks.pooled(how(self.landscape, farm.evaluate, one) for one in starts.sets)
+
+        ends = climbed(climb_axes, Peaks.pooled(outcome.visited.best() for outcome in outcomes))
+        found = Peaks.pooled([ends, *(outcome.visited for outcome in outcomes)])
+        peaks = climbed(climb, self._starts(found))
+        higher = climbed(climb_axes, self.separation.distinct(peaks, LEADERS))
+        return self.separation.distinct(Peaks.pooled([peaks, higher]), self.top), ends
 
     def _starts(self, individuals: Peaks) -> Peaks:
         return self.separation.distinct(individuals, STARTS_PER_ROW * max(self.top, LEADERS))

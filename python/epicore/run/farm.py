@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from epicore import native
 from epicore.arrays import Floats
 from epicore.run.loop import Run
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Comm
 
 Individuals = NDArray[np.int32]  # one in each row
 Outcome = TypeVar("Outcome")
@@ -40,15 +43,18 @@ class Farm:
         self._known = native.core.evolve.Register(width)
         self._values = np.empty(1024)
         self._leading = False
+        self._unreported = [np.empty((0, width), np.int32)]  # what a worker evaluated on its own
+        self._count = 0
 
     def evaluate(self, individuals: Individuals) -> Floats:
         numbers, new = self._known.enter(individuals)
         if len(new):
-            count = len(self._known)
-            if count > len(self._values):
-                self._values = np.resize(self._values, 2 * count)
+            self._make_room()
             compute = self._scatter if self._leading else self._fitness
-            self._values[count - len(new) : count] = compute(new)
+            self._values[len(self._known) - len(new) : len(self._known)] = compute(new)
+            self._count += len(new)
+            if self._run.rank != 0:
+                self._unreported.append(new)
         return self._values[numbers]
 
     def lead(self, job: Callable[[], Outcome]) -> Outcome:
@@ -56,6 +62,8 @@ class Farm:
         comm = self._run.comm
         if comm is None or comm.size == 1:
             return job()
+
+        self._report(comm)
 
         def farmer() -> Outcome:
             self._leading = True
@@ -72,17 +80,32 @@ class Farm:
     def evaluations(self) -> int:
         """How many there have been on all ranks. Every rank must ask."""
         comm = self._run.comm
-        return len(self._known) if comm is None else int(comm.allreduce(len(self._known)))
+        return self._count if comm is None else int(comm.allreduce(self._count))
+
+    def _make_room(self) -> None:
+        if len(self._known) > len(self._values):
+            self._values = np.resize(self._values, 2 * len(self._known))
+
+    def _report(self, comm: Comm) -> None:
+        """The farmer learns what the workers know, so that it asks for none of that again."""
+        mine = np.concatenate(self._unreported)
+        del self._unreported[1:]
+        for individuals, values in comm.gather((mine, self.evaluate(mine))) or []:
+            numbers, _ = self._known.enter(individuals)
+            self._make_room()
+            self._values[numbers] = values
 
     def _scatter(self, individuals: Individuals) -> Floats:
         comm = self._run.comm
         assert comm is not None
-        shares = [individuals[rank :: comm.size].tobytes() for rank in range(comm.size)]
+        # The farmer has other work too, so its share is the smallest.
+        turns = [slice(turn, None, comm.size) for turn in reversed(range(comm.size))]
+        shares = [individuals[turn].tobytes() for turn in turns]
         width = individuals.shape[1]
         parts = comm.gather(self._work(comm.scatter([(share, width) for share in shares])))
         values = np.empty(len(individuals))
-        for rank, part in enumerate(parts or []):
-            values[rank :: comm.size] = np.frombuffer(_unless_failed(part))
+        for turn, part in zip(turns, parts or [], strict=True):
+            values[turn] = np.frombuffer(_unless_failed(part))
         return values
 
     def _work(self, share: tuple[bytes, int]) -> bytes | BaseException:
