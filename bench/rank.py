@@ -23,6 +23,8 @@ def study(kind):
     if kind == "continuous":
         return rng.normal(size=(SAMPLES, SNPS)), y
     X = rng.binomial(2, rng.uniform(0.05, 0.5, SNPS), (SAMPLES, SNPS)).astype(np.int8)
+    if kind == "mixed":
+        return np.where(np.arange(SNPS) % 2, X, rng.normal(size=X.shape)), y
     if kind == "missing":
         X[rng.random(X.shape) < 0.02] = -1
     return X, y
@@ -57,7 +59,7 @@ def time_peers(with_skrebate):
         "relieff": fast_select.ReliefF(n_neighbors=10, **shared),
     }
     found = {}
-    for kind in ("genotypes", "continuous"):
+    for kind in ("genotypes", "mixed", "continuous"):
         X, y = study(kind)
         for name, peer in peers.items():
             peer.fit(X[:50, :20], y[:50])  # compiling is not timed
@@ -84,7 +86,7 @@ def main():
 
     def seconds(kind, **options):
         X, y = study(kind)
-        return best_time(lambda: epicore.rank(X, y, **options), repeats=30, budget=1)
+        return best_time(lambda: epicore.rank(X, y, **options), repeats=200, budget=0.7)
 
     def largest_gap(kind, method, expected):
         result = epicore.rank(*study(kind), method=method)

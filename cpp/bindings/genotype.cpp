@@ -1,5 +1,7 @@
 #include "bindings/arrays.hpp"
+#include "genotype/disequilibrium.hpp"
 #include "genotype/planes.hpp"
+#include "run/parallel.hpp"
 
 namespace epicore {
 namespace {
@@ -43,6 +45,29 @@ Array<int8_t> unpack(const Planes& planes, int threads) {
   return dosages;
 }
 
+Array<double> r2(const Planes& planes, const Array<int64_t>& pairs, int threads) {
+  const auto snps = view(pairs);
+  planes.check(snps);
+  std::vector<double> values(snps.size() / 2);
+  without_gil([&] {
+    parallel_for(values.size(), threads, [&](int64_t i, int) {
+      values[i] = correlate(planes, snps[2 * i], snps[2 * i + 1]).r2;
+    });
+  });
+  return to_array(values);
+}
+
+py::tuple fold_hits(const Planes& planes, const Array<int64_t>& hits,
+                    const Array<int64_t>& chromosomes, int64_t window, double r2, int64_t most,
+                    int threads) {
+  if (chromosomes.size() != planes.snps()) throw py::value_error("one chromosome a SNP is needed");
+  const int order = hits.shape(1);
+  const Clumps clumps = without_gil([&] {
+    return clump(planes, view(hits), order, {view(chromosomes), window, r2}, most, threads);
+  });
+  return py::make_tuple(to_array(clumps.rows), to_array(clumps.proxies));
+}
+
 }  // namespace
 
 void bind_genotype(py::module_ module) {
@@ -52,6 +77,9 @@ void bind_genotype(py::module_ module) {
       .def_property_readonly("snps", &Planes::snps)
       .def_property_readonly("samples", &Planes::samples)
       .def("counts", &counts)
+      .def("r2", &r2, "pairs"_a, "threads"_a)
+      .def("clump", &fold_hits, "hits"_a, "chromosomes"_a, "window"_a, "r2"_a, "most"_a,
+           "threads"_a)
       .def("unpack", &unpack, "threads"_a);
 }
 

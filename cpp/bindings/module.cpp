@@ -15,6 +15,8 @@ void bind_pedigree(py::module_ module);
 void bind_table(py::module_ module);
 void bind_relief(py::module_ module);
 void bind_scan(py::module_ module);
+void bind_regressions(py::module_ module);
+void bind_statistics(py::module_ module);
 
 static void bind(py::module_ module) {
   module.def("supported_instruction_sets", &supported_instruction_sets);
@@ -31,6 +33,8 @@ static void bind(py::module_ module) {
   bind_table(module.def_submodule("table"));
   bind_relief(module.def_submodule("relief"));
   bind_scan(module.def_submodule("scan"));
+  bind_regressions(module.attr("scan"));
+  bind_statistics(module.def_submodule("statistics"));
 }
 
 }  // namespace epicore

@@ -53,7 +53,6 @@ void bind_case_control(py::module_ module, const char* name) {
 void bind_scan(py::module_ module) {
   py::class_<Statistic>(module, "Statistic", py::module_local())
       .def("measure", &measure, "combinations"_a, "threads"_a);
-  bind_case_control<make_boost>(module, "boost");
   bind_case_control<make_mdr>(module, "mdr");
 
   const auto create = [](const Planes& planes, const Array<int64_t>& snps, int order, int64_t leads,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,6 +40,13 @@ class Planes {
   }
 
   int32_t count(int64_t snp, int level) const { return summaries_[snp].counts[level]; }
+
+  int32_t count_among(int64_t snp, int level, const uint64_t* samples) const {
+    int32_t count = 0;
+    for (int64_t w = 0; w < words_; ++w)
+      count += std::popcount(carriers(snp, level, w) & samples[w]);
+    return count;
+  }
 
   // Copies of the first allele at a level, or -1 for kMissing.
   int dosage(int64_t snp, int level) const { return summaries_[snp].dosages[level]; }

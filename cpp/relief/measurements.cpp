@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "run/parallel.hpp"
 
@@ -9,14 +10,14 @@ namespace epicore {
 namespace {
 
 // Adds the differences of `count` pairs of Width vectors.
-template <int Width, bool Gaps>
+template <int Width, bool Gaps, bool Plain>
 inline void add_differences(int64_t count, auto gap_at, Floats* sum, Floats* absent) {
   Floats sums[Width] = {}, absences[Width] = {};
   for (int64_t i = 0; i < count; ++i) {
 #pragma GCC unroll 8
     for (int w = 0; w < Width; ++w) {
       const Floats gap = magnitude(gap_at(i, w));
-      sums[w] += lesser(gap, Floats{} + 1);  // 1 for NaN, which is taken off below
+      sums[w] += Plain ? gap : lesser(gap, Floats{} + 1);  // 1 for NaN, which is taken off below
       if constexpr (Gaps) absences[w] = gap != gap ? absences[w] + 1 : absences[w];
     }
   }
@@ -27,9 +28,11 @@ inline void add_differences(int64_t count, auto gap_at, Floats* sum, Floats* abs
 }
 
 template <int Width>
-inline void add_differences(bool gaps, int64_t count, auto gap_at, Floats* sum, Floats* absent) {
-  if (gaps) return add_differences<Width, true>(count, gap_at, sum, absent);
-  add_differences<Width, false>(count, gap_at, sum, absent);
+inline void add_differences(bool gaps, bool plain, int64_t count, auto gap_at, Floats* sum,
+                            Floats* absent) {
+  if (gaps) return add_differences<Width, true, false>(count, gap_at, sum, absent);
+  if (plain) return add_differences<Width, false, true>(count, gap_at, sum, absent);
+  add_differences<Width, false, false>(count, gap_at, sum, absent);
 }
 
 }  // namespace
@@ -40,7 +43,7 @@ Measurements::Measurements(MeasurementView all, std::vector<int64_t> chosen, int
       samples_(samples),
       by_strip_(strips() * samples),
       by_block_(divide_up(samples, kLanes) * size()) {
-  std::atomic<bool> gaps = false;
+  std::atomic<bool> gaps = false, codes = false;
   parallel_for(strips(), threads, [&](int64_t strip, int) {
     const auto own = features(strip);
     for (int64_t sample = 0; sample < round_up(samples, kLanes); ++sample) {
@@ -49,32 +52,56 @@ Measurements::Measurements(MeasurementView all, std::vector<int64_t> chosen, int
       for (size_t i = 0; i < own.size(); ++i) {
         if (sample < samples) values[i] = all.values[sample * all.features + own[i]];
         if (std::isnan(values[i])) gaps.store(true, std::memory_order_relaxed);
+        if (values[i] > 1) codes.store(true, std::memory_order_relaxed);
         lanes[i].set(sample % kLanes, values[i]);
       }
       if (sample < samples) by_strip_[strip * samples + sample] = load<Strip>(values);
     }
   });
   gaps_ = gaps;
+  plain_ = !gaps && !codes;
 }
 
 void Measurements::compare_samples(int64_t first_target, int targets, int64_t block,
                                    Differences* results, int64_t stride) const {
   constexpr int kWidth = 4;
   const int slices = std::min<int64_t>(kSlices, samples_ - block * kLanes);
+  std::vector<float> own_sums(targets);
   for (int t = 0; t < targets; ++t) results[t * stride] = {};
   for (int64_t strip = 0; strip < strips(); ++strip) {
     const Lanes<Floats>* others = &by_block_[block * size() + strip * kStripFeatures];
     const int count = features(strip).size();
+    for (int t = 0; t < targets && plain_; ++t) {
+      const auto own = std::bit_cast<std::array<float, kStripFeatures>>(
+          by_strip_[strip * samples_ + first_target + t]);
+      own_sums[t] = std::accumulate(own.begin(), own.end(), 0.0f);
+    }
     for (int k = 0; k < slices; k += kWidth) {
       // Adjacent copies stay in the first-level cache, where the originals' stride would not.
       Floats near_at_hand[kStripFeatures][kWidth];
       for (int i = 0; i < count; ++i) std::copy_n(others[i].slice + k, kWidth, near_at_hand[i]);
+      Floats their_sums[kWidth] = {};
+      for (int i = 0; i < count && plain_; ++i) {
+        for (int w = 0; w < kWidth; ++w) their_sums[w] += near_at_hand[i][w];
+      }
       for (int t = 0; t < targets; ++t) {
         const auto* own =
             reinterpret_cast<const float*>(&by_strip_[strip * samples_ + first_target + t]);
         Differences& result = results[t * stride];
+        if (plain_) {
+          // |a - b| = a + b - 2 min(a, b), which takes two instructions a term instead of four.
+          Floats least[kWidth] = {};
+          for (int i = 0; i < count; ++i) {
+            const Floats value = own[i] - Floats{};
+#pragma GCC unroll 8
+            for (int w = 0; w < kWidth; ++w) least[w] += lesser(near_at_hand[i][w], value);
+          }
+          for (int w = 0; w < kWidth; ++w)
+            result.sum.slice[k + w] += their_sums[w] + own_sums[t] - 2 * least[w];
+          continue;
+        }
         add_differences<kWidth>(
-            gaps_, count, [&](int64_t i, int w) { return near_at_hand[i][w] - own[i]; },
+            gaps_, false, count, [&](int64_t i, int w) { return near_at_hand[i][w] - own[i]; },
             result.sum.slice + k, result.absent.slice + k);
       }
     }
@@ -88,7 +115,7 @@ void Measurements::compare_features(int64_t target, RowList samples, int64_t str
   const Strip own = rows[target];
   for (size_t first = 0; first < samples.size(); first += kRun) {
     add_differences<kStripSlices>(
-        gaps_, std::min(kRun, samples.size() - first),
+        gaps_, plain_, std::min(kRun, samples.size() - first),
         [&](int64_t i, int w) { return rows[samples[first + i]][w] - own[w]; }, sum, absent);
   }
 }

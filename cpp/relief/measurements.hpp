@@ -45,6 +45,7 @@ class Measurements {
   std::vector<int64_t> chosen_;
   int64_t samples_ = 0;
   bool gaps_ = false;
+  bool plain_ = false;              // nothing is missing, and no difference can exceed 1
   Buffer<Strip> by_strip_;          // strips x samples
   Buffer<Lanes<Floats>> by_block_;  // blocks of samples x features
 };

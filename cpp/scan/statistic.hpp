@@ -45,7 +45,6 @@ class Statistic {
   std::vector<Notes> notes_;
 };
 
-std::unique_ptr<Statistic> make_boost(const Planes& planes, std::span<const bool> cases);
 std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases);
 
 }  // namespace epicore

@@ -19,11 +19,16 @@ void Cholesky::factor() {
   }
 }
 
-void Cholesky::solve(std::span<double> values) const {
+void Cholesky::orthogonalise(std::span<double> values) const {
   const Cholesky& m = *this;
   for (int i = 0; i < size_; ++i) {
     for (int j = 0; j < i; ++j) values[i] -= m(i, j) * values[j];
   }
+}
+
+void Cholesky::solve(std::span<double> values) const {
+  const Cholesky& m = *this;
+  orthogonalise(values);
   for (int i = size_ - 1; i >= 0; --i) {
     values[i] = pivot(i) > 0 ? values[i] / pivot(i) : 0;
     for (int j = i + 1; j < size_; ++j) values[i] -= m(j, i) * values[j];

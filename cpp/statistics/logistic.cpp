@@ -34,11 +34,8 @@ double LogisticModel::evaluate(int columns) {
     loss += against * std::abs(logit) - total * std::log(likelier);
     const double residual = (total * odds * likelier - against) * (logit > 0 ? 1 : -1);
     const double weight = total * odds * likelier * likelier;
-    for (int i = 0; i < columns; ++i) {
-      if (x[i] == 0) continue;
-      gradient_[i] += residual * x[i];
-      for (int j = 0; j <= i; ++j) information_(i, j) += weight * x[i] * x[j];
-    }
+    for (int i = 0; i < columns; ++i) gradient_[i] += residual * x[i];
+    information_.add_square(x, weight);
   }
   return 2 * loss;
 }

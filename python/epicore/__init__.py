@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     from epicore.association.rank import rank as rank
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
+    from epicore.estimators.relief import SURF as SURF
+    from epicore.estimators.relief import MultiSURF as MultiSURF
+    from epicore.estimators.relief import MultiSURFstar as MultiSURFstar
+    from epicore.estimators.relief import ReliefF as ReliefF
+    from epicore.estimators.relief import SURFstar as SURFstar
+    from epicore.estimators.relief import TuRF as TuRF
     from epicore.family.ibd import ibd as ibd
     from epicore.family.linkage import linkage as linkage
     from epicore.inputs import read as read
@@ -24,6 +30,12 @@ _HOMES = {
     "InputError": "errors",
     "Result": "result",
     "Study": "study",
+    "MultiSURF": "estimators.relief",
+    "MultiSURFstar": "estimators.relief",
+    "ReliefF": "estimators.relief",
+    "SURF": "estimators.relief",
+    "SURFstar": "estimators.relief",
+    "TuRF": "estimators.relief",
     "barcodes": "association.barcodes",
     "ibd": "family.ibd",
     "kernels": "kernels",

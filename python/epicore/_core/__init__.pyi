@@ -8,6 +8,7 @@ from . import output as output
 from . import pedigree as pedigree
 from . import relief as relief
 from . import scan as scan
+from . import statistics as statistics
 from . import table as table
 
 def supported_instruction_sets() -> list[str]: ...

@@ -101,6 +101,8 @@ class Ranker:
         # The core numbers the SNPs first.
         self._numbers = np.argsort(np.argsort(~is_snp, kind="stable"), kind="stable")
         self._threads = threads
+        # SURF needs the distances twice, and those of measurements are slow to compute.
+        repeated |= bool(study.measurements) and METHODS[method.name][0] == "mean_distance"
         self._reuse = "everything" if turf else "distances" if repeated else "nothing"
         self._mean_distance: float | None = None
         self._start()

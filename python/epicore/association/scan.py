@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
+import math
+import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from epicore import native
+from epicore.arrays import Ints
+from epicore.association.components import with_components
+from epicore.association.hits import Clumping, Finder
+from epicore.association.inflation import deflated_log_p, deflated_merit, estimate_inflation
+from epicore.association.scan_table import best_grids, scan_columns
 from epicore.association.search import Search
-from epicore.errors import InputError, require_choice, require_count
+from epicore.association.statistics import Test
+from epicore.errors import InputError, require_count
 from epicore.inputs import StudyOptions, prepare
+from epicore.options import Names, choose, names_in, require_share
 from epicore.provenance import log
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import permutation_test, shuffle
+from epicore.study import Study
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
-STATS = ("boost", "mdr")
-MOST_ROWS = 100_000_000
+    from epicore._core.genotype import Planes
+
+DEFAULT_ROWS, MOST_ROWS = 100, 50_000_000
+MOST_ORDER = 6
 
 
 def scan(
@@ -28,66 +40,151 @@ def scan(
     y: ArrayLike | None = None,
     *,
     order: int = 2,
-    stat: str = "boost",
-    top: int = 100,
+    stat: str | None = None,
+    top: int | None = None,
+    max_p: float | None = None,
+    min_stat: float | None = None,
+    set: Names | None = None,
+    against: Names | None = None,
+    pcs: int = 0,
+    clump: bool = True,
+    clump_r2: float = 0.2,
+    genomic_control: bool = True,
     permutations: int = 0,
-    within: str | None = None,
+    within: Any = None,
     seed: int = 0,
     threads: int | None = None,
     comm: Comm | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Result:
-    """Test every combination of `order` SNPs, and return the `top` best.
+    """Test every combination of `order` SNPs, and list the `top` best (100), or all to a threshold.
 
-    `boost` tests for interaction beyond the main effects. `mdr` is the balanced accuracy of the
-    genotype table, main effects included. `p_adj` is Bonferroni's, or max-T with `permutations`.
+    `boost` and `logistic`, for cases and controls, and `anova` and `linear`, for a quantity, test
+    a pair's interaction. `mdr` and `info` measure association of any order, main effects included.
+    `p_adj` is Bonferroni's, or max-T with `permutations`. See docs/scan.md.
     """
-    require_choice("stat", stat, STATS)
-    require_count("order", order, 2, 6)
-    require_count("top", top, 1, MOST_ROWS)
+    require_count("order", order, 2, MOST_ORDER)
     require_count("permutations", permutations, 0)
-    if stat == "boost" and order > 2:
-        raise InputError(f"boost tests pairs; for order {order}, use --stat mdr")
+    require_count("seed", seed, 0)
+    require_share("clump_r2", clump_r2)
+    if top is not None:
+        require_count("top", top, 1, MOST_ROWS)
     run = Run.start(threads, comm)
-    study = prepare(X, y, run.threads, within=within, **options)
-    cases, strata = study.cases(f"--stat {stat}"), study.strata(within)
+    study = prepare(X, y, run.threads, within=within, covariates=True, **options)
+    study = with_components(study, pcs, run)
+    test, strata = Test.choose(study, stat, order), study.strata(within)
+    floor = _floor(test, max_p, min_stat)
     planes = study.genotypes.planes(run.threads)
+    study, firsts, partners = _choose_snps(study, planes, order, set, against)
+    search = Search(planes, firsts, order, run.threads, partners)
+    if search.combinations == 0:
+        raise InputError(f"{study.origin.name}: fewer than {order} of the chosen SNPs vary")
+    if top is None and max_p and max_p * search.combinations > MOST_ROWS:
+        raise InputError(
+            f"--max-p {max_p} would list over {MOST_ROWS:,} rows; lower it, or add --top"
+        )
+    top = top or (DEFAULT_ROWS if floor == -math.inf else MOST_ROWS)
 
+    parameters: dict[str, Any] = {
+        "order": order,
+        "stat": test.name,
+        "top": top,
+        "max_p": max_p,
+        "min_stat": min_stat,
+    }
+    parameters |= {"set": _listed(set), "against": _listed(against), "pcs": pcs}
+    parameters |= {"clump": clump, "clump_r2": clump_r2, "genomic_control": genomic_control}
+    parameters |= {
+        "permutations": permutations,
+        "within": within if isinstance(within, str) else None,
+    }
+    provenance = study.origin.describe("scan", seed=seed, **parameters)
+    # Components are left out: they follow from the genotypes, but for rounding.
+    given = study.covariates and study.covariates.values[:, : -pcs or None]
+    run = run.resumable(
+        checkpoint, provenance, replace(study, covariates=None), given, firsts, partners
+    )
+
+    log.info("testing %s combinations with %s", f"{search.combinations:,}", test.name)
+    chromosomes = _chromosome_numbers(study)
+    finder = Finder(planes, search, test)
+    hits = finder.best(top, run, floor, Clumping(chromosomes, clump_r2) if clump else None)
+    if len(hits.snps) == MOST_ROWS:
+        log.warning("the table stops at %s rows", f"{MOST_ROWS:,}")
+    found = finder.measure(hits.snps, run)
+
+    sets = [firsts, *[partners] * (order - 1)]
+    inflation = estimate_inflation(
+        planes, finder, sets, chromosomes, search.combinations, seed, run
+    )
+    # Shuffles inside strata already carry the inflation that the strata cause.
+    corrects = genomic_control and not (permutations and strata is not None)
+    correction = max(1, inflation) if inflation and corrects else 1
+    if inflation is not None:
+        log.info("inflation λ = %.3f%s", inflation, ", which p_adj allows for" * (correction > 1))
+    details: dict[str, Any] = {
+        "combinations": search.combinations,
+        "lambda": inflation,
+        "quantitative": test.quantitative,
+    }
+    details["grids"] = best_grids(study, hits.snps)
+
+    if permutations:
+
+        def best_by_chance(rng: np.random.Generator, run: Run) -> float:
+            shuffled = test.shuffled(shuffle(rng, study.samples, strata))
+            return float(Finder(planes, search, shuffled).best(1, run).merits.max(initial=-np.inf))
+
+        observed = deflated_merit(found, correction, test)
+        chance = permutation_test(
+            run, observed, best_by_chance, permutations=permutations, seed=seed
+        )
+        p_adj = chance.p_adj
+        details |= {"observed": observed.max(initial=-np.inf), "null": chance.null}
+    else:
+        p_adj = np.exp(
+            np.minimum(0, deflated_log_p(found, correction) + math.log(search.combinations))
+        )
+    return Result(scan_columns(study, planes, hits, found, p_adj, run.threads), provenance, details)
+
+
+def _floor(test: Test, max_p: float | None, min_stat: float | None) -> float:
+    """The least merit that earns a row."""
+    if (min_stat if test.ranks_by_p else max_p) is not None:
+        usable = "--max-p" if test.ranks_by_p else "--min-stat"
+        raise InputError(f"the threshold for {test.name} is {usable}, as that is what it ranks by")
+    if max_p is not None:
+        require_share("max_p", max_p)
+        return -math.log(max(max_p, 1e-320))
+    if min_stat is not None and not math.isfinite(min_stat):
+        raise InputError(f"min_stat is {min_stat}; give a number")
+    return -math.inf if min_stat is None else min_stat
+
+
+def _choose_snps(
+    study: Study, planes: Planes, order: int, first: Names | None, second: Names | None
+) -> tuple[Study, Ints, Ints]:
+    """The SNPs of which a combination has one, and those that may be its partners."""
+    if second is not None and (first is None or order > 2):
+        raise InputError("--against names the partners of --set in a scan of pairs")
     varies = np.count_nonzero(planes.counts()[:, :3], axis=1) > 1
     origin = study.origin.leave_out("SNPs that do not vary", study.snps.names[~varies])
-    if varies.sum() < order:
-        raise InputError(
-            f"{origin.name}: {varies.sum()} SNPs vary, and a scan needs at least {order}"
-        )
-    search = Search(planes, np.flatnonzero(varies), order, run.threads)
-    log.info("testing %s combinations of %s SNPs", f"{search.combinations:,}", f"{varies.sum():,}")
-    make = getattr(native.core.scan, stat)
-    statistic = make(planes, cases)
-    merits, snps = search.best(statistic, top, run)
-    found = statistic.measure(snps, run.threads)
 
-    def best_by_chance(rng: np.random.Generator, run: Run) -> float:
-        shuffled = make(planes, cases[shuffle(rng, len(cases), strata)])
-        return float(search.best(shuffled, 1, run)[0].max(initial=-np.inf))
+    def among(names: Names | None, option: str) -> Ints:
+        if names is None:
+            return np.flatnonzero(varies)
+        every = study.snps.names.astype(str).tolist()
+        return np.flatnonzero(varies & choose(every, names, option, origin.name))
 
-    details: dict[str, Any] = {"combinations": search.combinations}
-    if permutations:
-        test = permutation_test(run, merits, best_by_chance, permutations=permutations, seed=seed)
-        p_adj = test.p_adj
-        details |= {"observed": merits[:1], "null": test.null}
-    else:
-        p_adj = np.exp(np.minimum(0, found["log_p"] + np.log(float(search.combinations))))
+    return replace(study, origin=origin), among(first, "--set"), among(second, "--against")
 
-    columns: dict[str, Any] = {f"snp{i + 1}": study.snps.names[snps[:, i]] for i in range(order)}
-    columns |= {
-        "stat": found["stat"],
-        "df": found["df"],
-        "p": np.exp(found["log_p"]),
-        "p_adj": p_adj,
-        "n": found["n"],
-        "neg_log10_p": np.abs(found["log_p"]) / np.log(10),
-    }
-    provenance = origin.describe(
-        "scan", seed=seed, order=order, stat=stat, top=top, permutations=permutations, within=within
-    )
-    return Result(columns, provenance, details)
+
+def _listed(names: Names | None) -> list[str] | None:
+    return None if names is None else names_in(names)
+
+
+def _chromosome_numbers(study: Study) -> Ints:
+    if study.snps.chromosomes is None:
+        return np.zeros(len(study.snps), np.int64)
+    return np.unique(study.snps.chromosomes, return_inverse=True)[1]

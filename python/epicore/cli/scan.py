@@ -2,15 +2,44 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.scan import STATS, scan
+from epicore.association.scan import scan
+from epicore.association.statistics import KERNELS
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_study_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--order", type=int, metavar="K", help="SNPs in a combination (default 2)")
-    parser.add_argument("--stat", type=str.lower, choices=STATS, help="the test (default boost)")
-    parser.add_argument("--top", type=int, metavar="N", help="rows to list (default 100)")
+    add = parser.add_argument
+    add("--order", type=int, metavar="K", help="SNPs in a combination (default 2)")
+    add(
+        "--stat",
+        type=str.lower,
+        choices=KERNELS,
+        help="default: boost, anova for a quantity, mdr above order 2",
+    )
+    add("--set", metavar="LIST", help="test only combinations with one of these SNPs")
+    add("--against", metavar="LIST", help="and pair those only with these (default: all)")
+    add("--pcs", type=int, metavar="N", help="add N principal components as covariates")
+
+    add = parser.add_argument_group("rows").add_argument
+    add(
+        "--top", type=int, metavar="N", help="the most to list (default 100, or all to a threshold)"
+    )
+    add("--max-p", type=float, metavar="P", help="a threshold on p")
+    add("--min-stat", type=float, metavar="S", help="a threshold for mdr and info")
+    add("--no-clump", dest="clump", action="store_false", help="also list what LD merely repeats")
+    add(
+        "--clump-r2",
+        type=float,
+        metavar="R",
+        help="SNPs stand in for each other from this r² (default 0.2)",
+    )
+    add(
+        "--no-genomic-control",
+        dest="genomic_control",
+        action="store_false",
+        help="do not correct p_adj by λ",
+    )
     add_study_options(parser)
     add_permutation_options(parser, default=0)
     add_run_options(parser)

@@ -57,6 +57,11 @@ class Run:
         """This rank without the others, for a unit that is a whole job in itself."""
         return replace(self, comm=None, checkpoint=None)
 
+    def from_first_rank(self, compute: Callable[[], Part]) -> Part:
+        """Compute something once, and give it to every rank."""
+        parts = self._gather(lambda _: compute() if self.rank == 0 else None, np.empty(0, np.int64))
+        return cast(Part, parts[0])
+
     def resumable(
         self, path: str | os.PathLike[str] | None, provenance: dict[str, Any], *data: object
     ) -> Run:

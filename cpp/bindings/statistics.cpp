@@ -1,0 +1,11 @@
+#include "bindings/arrays.hpp"
+#include "statistics/distributions.hpp"
+
+namespace epicore {
+
+void bind_statistics(py::module_ module) {
+  module.def("log_chi_square_tail", py::vectorize(log_chi_square_tail), "value"_a, "df"_a);
+  module.def("chi_square_at", py::vectorize(chi_square_at), "log_p"_a, "df"_a);
+}
+
+}  // namespace epicore

@@ -1,0 +1,149 @@
+// Tests of a pair's interaction on a quantitative trait: `anova` of genotypes, `linear` of dosages.
+#include "scan/case_control.hpp"
+#include "scan/pair_design.hpp"
+#include "scan/quantitative.hpp"
+#include "statistics/distributions.hpp"
+
+namespace epicore {
+namespace {
+
+class LinearTest : public QuantitativeStatistic {
+ public:
+  LinearTest(const Planes& planes, std::span<const double> trait, Coding coding,
+             Covariates covariates)
+      : QuantitativeStatistic(planes, trait),
+        coding_(coding),
+        smallest_cell_(coding == Coding::kGenotypes ? kSmallestCell : 1),
+        covariates_(std::move(covariates)) {
+    if (covariates_.columns == 0) note_main_effects(coding);
+    std::vector<double> squares;
+    for (double value : trait_) squares.push_back(value * value);
+    const int few = std::min<int>(kSmallestCell - 1, squares.size());
+    std::ranges::partial_sort(squares, squares.begin() + few, std::greater());
+    next_square_ = squares[few - 1];
+    for (int i = 0; i < few; ++i) largest_squares_excess_ += squares[i] - next_square_;
+  }
+
+  // An interaction explains no more than what any main-effects model leaves between the cells.
+  void examine(const PanelTables& tables, Leaders& leaders) const override {
+    const Notes& lead = notes_[tables.lead];
+    const auto& needed = needed_squares(leaders.floor());
+    RoundedGrid grids[kSlices];
+    Floats variances[kSlices];
+    const auto surplus = [&](int slice) {
+      const auto& [counts, sums] = grids[slice] = rounded_grid(tables, 0, slice);
+      Floats unexplained{}, shift{}, between{}, samples{}, dropped{}, cells{};
+#pragma GCC unroll 9
+      for (int cell = 0; cell < 9; ++cell) {
+        const int a = cell / 3, b = cell % 3;
+        const Floats count = counts[a][b], sum = sums[a][b];
+        const auto used = count >= float(smallest_cell_);
+        const Floats main = (a ? lead[a] : 0) + (b ? tables.panel_notes[b].slice[slice] : Floats{});
+        const Floats excess = used ? sum - count * main : Floats{};
+        const Floats weight = used ? 1 / count : Floats{};
+        unexplained += excess * excess * weight;
+        shift += excess;
+        between += sum * sum * weight;
+        samples += count;
+        dropped += used ? Floats{} : count;
+        cells += used ? Floats{} + 1 : Floats{};
+      }
+      unexplained -= (1 - 1e-4f) * shift * shift / (samples - dropped + 1e-3f);  // the intercept
+      const Floats lost = dropped > 0 ? largest_squares_excess_ + dropped * next_square_ : Floats{};
+      variances[slice] = least_residual(tables, slice, between, lost) / (samples + 1);
+      // The main effects take up at most five of the cells' degrees of freedom.
+      Floats least = Floats{} + needed[0];
+      for (int df = 2; df <= 4 && coding_ == Coding::kGenotypes; ++df) {
+        least = cells >= float(5 + df) ? Floats{} + needed[df - 1] : least;
+      }
+      return cells >= 4 ? widened(unexplained) - least * variances[slice] : Floats{} - 1;
+    };
+    tables.sift(0, surplus, [&](int index, float) {
+      const int slice = index / kElements, e = index % kElements;
+      const int64_t snps[] = {tables.panel_snps[index], tables.lead};
+      // Fit the rounded table first, which is quicker than visiting every sample.
+      Moments table[9];
+      for (int c = 0; c < 9; ++c) {
+        table[c] = {grids[slice].counts[c / 3][c % 3][e], grids[slice].sums[c / 3][c % 3][e]};
+      }
+      const PairDesign design(planes_, snps, coding_, 0);
+      const auto fit = model_of(design, table).fit(design.first_interaction());
+      if (fit.df == 0) return;
+      if (widened(Floats{} + float(fit.explained))[0] < needed[fit.df - 1] * variances[slice][e])
+        return;
+      leaders.offer({measure(snps).merit, tables.combination(index)});
+    });
+  }
+
+  Finding measure(std::span<const int64_t> snps) const override {
+    const PairDesign design(planes_, snps, coding_, covariates_.columns);
+    const auto table = moments(snps);
+    LinearModel& model = model_of(design, table.data());
+    const auto fit = model.fit(design.first_interaction());
+    Finding found{.df = fit.df};
+    for (const Moments& cell : table)
+      found.samples += cell.count >= smallest_cell_ ? cell.count : 0;
+    if (fit.df == 0 || fit.residual_df < 1 || !(fit.residual > 0)) return found;
+
+    const double variance = fit.residual / fit.residual_df;
+    found.stat = without_rounding_noise(fit.explained / fit.df / variance, 24);
+    if (coding_ == Coding::kDosages) {
+      found.effect = fit.last_effect * scale_;
+      found.error = std::sqrt(variance / fit.last_precision) * scale_;
+    }
+    // On a skewed trait the F test alone is far too bold, and Wald's alone is so in small cells.
+    const double wald =
+        without_rounding_noise(model.robust_wald(design.first_interaction()) / fit.df, 24);
+    found.log_p = log_f_tail(std::min(found.stat, wald), fit.df, fit.residual_df);
+    found.merit = -found.log_p;
+    return found;
+  }
+
+ private:
+  // Valid until this thread's next call.
+  LinearModel& model_of(const PairDesign& design, const Moments* table) const {
+    thread_local LinearModel model;
+    model.reset(design.columns());
+    const auto used = [&](int cell) { return table[cell].count >= smallest_cell_; };
+    if (covariates_.columns) {
+      design.for_each_sample([&](int64_t i, int cell) {
+        if (used(cell))
+          model.add(design.row(cell, covariates_.of(i)), {1, trait_[i], trait_[i] * trait_[i]});
+      });
+    } else {
+      for (int cell = 0; cell < 9; ++cell) {
+        if (used(cell)) model.add(design.row(cell), table[cell]);
+      }
+    }
+    return model;
+  }
+
+  // The explained squares, in variances, that reach the floor at 1 to 4 degrees of freedom. From
+  // its mean on, chi-square has a thinner tail than F times its degrees of freedom.
+  static const std::array<float, 4>& needed_squares(double floor) {
+    thread_local double known_floor = NAN;
+    thread_local std::array<float, 4> needed;
+    if (std::exchange(known_floor, floor) == floor) return needed;
+    for (int df = 1; df <= 4; ++df) {
+      const double value = chi_square_below(-floor, df);
+      needed[df - 1] = df <= 2 || value >= df ? with_slack(value) : 0;
+    }
+    for (int i = 2; i >= 0; --i) needed[i] = std::min(needed[i], needed[i + 1]);
+    return needed;
+  }
+
+  Coding coding_;
+  int smallest_cell_;
+  Covariates covariates_;
+  // The squares of any m samples come to at most the excess plus m times the next.
+  float largest_squares_excess_ = 0, next_square_;
+};
+
+}  // namespace
+
+std::unique_ptr<Statistic> make_linear_test(const Planes& planes, std::span<const double> trait,
+                                            Coding coding, Covariates covariates) {
+  return std::make_unique<LinearTest>(planes, trait, coding, std::move(covariates));
+}
+
+}  // namespace epicore

@@ -1,0 +1,162 @@
+// Tests of a pair's interaction in cases and controls: `boost` of genotypes, `logistic` of dosages.
+#include "scan/case_control.hpp"
+#include "scan/pair_design.hpp"
+#include "statistics/distributions.hpp"
+#include "statistics/logistic.hpp"
+
+namespace epicore {
+namespace {
+
+// As PLINK counts them: by empty rows and columns, not by empty cells.
+int table_df(const CaseControlTable& table) {
+  int rows = 0, columns = 0;
+  for (int i = 0; i < 3; ++i) {
+    rows += table.total(3 * i) + table.total(3 * i + 1) + table.total(3 * i + 2) > 0;
+    columns += table.total(i) + table.total(i + 3) + table.total(i + 6) > 0;
+  }
+  return rows > 1 && columns > 1 ? (rows - 1) * (columns - 1) : 0;
+}
+
+class LogisticTest : public Statistic {
+ public:
+  LogisticTest(const Planes& planes, std::span<const bool> cases, Coding coding,
+               Covariates covariates)
+      : Statistic(planes),
+        cases_(cases.begin(), cases.end()),
+        coding_(coding),
+        covariates_(std::move(covariates)) {
+    if (std::ssize(cases) != planes.samples())
+      throw std::length_error("one label a sample is needed");
+    for (bool is_case : {false, true}) groups_.add([&](int64_t i) { return cases[i] == is_case; });
+    start_ = {std::log(double(groups_.members(1)) / groups_.members(0))};
+    if (covariates_.columns) {
+      fit_covariates();
+    } else {
+      note_odds_ratios();
+    }
+  }
+
+  // The best main-effects model has no more deviance than any other, and an interaction cannot
+  // take away more than all of it. The screen uses each SNP's own odds ratios, which come close.
+  void examine(const PanelTables& tables, Leaders& leaders) const override {
+    Notes lead_odds = notes_.at(tables.lead);
+    for (float& odds : lead_odds) odds *= float(groups_.members(1)) / groups_.members(0);
+    const auto half_bound = [&](int slice) {
+      const Grid controls = tables.grid(0, slice), cases = tables.grid(1, slice);
+      Floats sum{};
+#pragma GCC unroll 9
+      for (int cell = 0; cell < 9; ++cell) {
+        const int a = cell / 3, b = cell % 3;
+        const Floats odds = lead_odds[a] * tables.panel_notes[b].slice[slice];
+        sum += half_deviance_bound(controls[a][b], cases[a][b], odds);
+      }
+      return sum;
+    };
+    // One degree of freedom needs the least deviance, so its cutoff is safe for every pair.
+    const float cutoff =
+        leaders.cutoff([](double floor) { return with_slack(chi_square_below(-floor, 1) / 2); });
+    tables.sift(cutoff, half_bound, [&](int index, float half) {
+      thread_local std::vector<int32_t> counts;
+      tables.table(index, counts);
+      const CaseControlTable table(counts);
+      const double bound = 2 * (half * (1 + 1e-3) + 1e-3);
+      if (-log_chi_square_tail(bound, df_of(table)) < leaders.floor()) return;
+      const int64_t snps[] = {tables.panel_snps[index], tables.lead};
+      leaders.offer({test(table, snps).merit, tables.combination(index)});
+    });
+  }
+
+  Finding measure(std::span<const int64_t> snps) const override {
+    return test(CaseControlTable(groups_.count(planes_, snps)), snps);
+  }
+
+ private:
+  int df_of(const CaseControlTable& table) const {
+    return coding_ == Coding::kDosages ? std::min(1, table_df(table)) : table_df(table);
+  }
+
+  Finding test(const CaseControlTable& table, std::span<const int64_t> snps) const {
+    const PairDesign design(planes_, snps, coding_, covariates_.columns);
+    Finding found{.df = df_of(table), .samples = table.samples()};
+    if (found.df == 0 || table.all_cases == 0 || table.all_controls == 0) return found;
+
+    thread_local LogisticModel model;
+    model.reset(design.columns());
+    if (covariates_.columns) {
+      design.for_each_sample([&](int64_t i, int cell) {
+        model.add(design.row(cell, covariates_.of(i)), cases_[i], !cases_[i]);
+      });
+    } else {
+      for (int cell = 0; cell < 9; ++cell) {
+        if (table.total(cell)) model.add(design.row(cell), table.cases(cell), table.controls(cell));
+      }
+    }
+    for (size_t i = 0; i < start_.size(); ++i) model.coefficient(i) = start_[i];
+    const double before = model.fit(design.first_interaction());
+    const bool saturated = coding_ == Coding::kGenotypes && covariates_.columns == 0;
+    const double after = saturated ? table.saturated_loss() : model.fit(design.columns());
+    double evidence = found.stat = without_rounding_noise(std::max(0.0, before - after), 24);
+
+    if (coding_ == Coding::kDosages) {
+      const int product = design.first_interaction();
+      if (model.information().pivot(product) == 0) return found;
+      found.effect = model.coefficient(product);
+      found.error = 1 / std::sqrt(model.information().pivot(product));
+      found.stat = without_rounding_noise(std::pow(found.effect / found.error, 2), 24);
+      // Wald's test alone is far too bold where a rare cell meets a rare class.
+      evidence = std::min(evidence, found.stat);
+    }
+    found.log_p = log_chi_square_tail(evidence, found.df);
+    found.merit = -found.log_p;
+    return found;
+  }
+
+  void fit_covariates() {
+    LogisticModel model;
+    std::vector<double> row(1 + covariates_.columns, 1);
+    model.reset(row.size());
+    for (int64_t i = 0; i < planes_.samples(); ++i) {
+      std::copy_n(covariates_.of(i), covariates_.columns, &row[1]);
+      model.add(row, cases_[i], !cases_[i]);
+    }
+    model.coefficient(0) = start_[0];
+    model.fit(row.size());
+    start_.resize(row.size());
+    for (size_t i = 0; i < row.size(); ++i) start_[i] = model.coefficient(i);
+  }
+
+  void note_odds_ratios() {
+    const double overall = std::exp(start_[0]);
+    notes_.resize(planes_.snps());
+    for (int64_t snp = 0; snp < planes_.snps(); ++snp) {
+      std::array<double, 3> logs, weights;
+      for (int level = 0; level < 3; ++level) {
+        const double cases = planes_.count_among(snp, level, groups_.mask(1));
+        const double controls = planes_.count(snp, level) - cases;
+        // A quarter of a sample of each class, as it were, keeps the ratio finite.
+        logs[level] = std::log((cases / overall + 0.25) / (controls + 0.25));
+        weights[level] = cases * controls / (cases + controls + 1);
+      }
+      const auto effects = main_effect(planes_, snp, coding_, logs, weights);
+      // Extreme ratios would overflow single precision, and any others give a bound too.
+      const bool usable =
+          std::ranges::all_of(effects, [](double log) { return std::abs(log) < 6; });
+      for (int level = 0; level < 3; ++level)
+        notes_[snp][level] = usable ? std::exp(effects[level]) : 1;
+    }
+  }
+
+  std::vector<char> cases_;
+  Coding coding_;
+  Covariates covariates_;
+  std::vector<double> start_;  // the coefficients without any SNP
+};
+
+}  // namespace
+
+std::unique_ptr<Statistic> make_logistic_test(const Planes& planes, std::span<const bool> cases,
+                                              Coding coding, Covariates covariates) {
+  return std::make_unique<LogisticTest>(planes, cases, coding, std::move(covariates));
+}
+
+}  // namespace epicore

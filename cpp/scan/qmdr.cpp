@@ -1,0 +1,91 @@
+// MDR for a quantitative trait: Student's t between the cells above the mean and the rest.
+#include "scan/case_control.hpp"
+#include "scan/quantitative.hpp"
+#include "scan/regressions.hpp"
+#include "statistics/distributions.hpp"
+
+namespace epicore {
+namespace {
+
+// The F test of the cells' means, or Wald's with each cell's own variance if that is weaker.
+void test_whole_table(std::span<const Moments> table, Finding& found) {
+  Moments all, weighted;
+  double within = 0;
+  found.df = -1;
+  for (const Moments& cell : table) {
+    if (cell.count < kSmallestCell) continue;
+    const double squares = std::max(cell.squares_around(cell.mean()), 1e-12 * cell.count);
+    const double weight = (cell.count - 1) * (cell.count - 1) / squares;
+    weighted += {weight, weight * cell.mean(), weight * cell.mean() * cell.mean()};
+    within += squares;
+    all += cell;
+    ++found.df;
+  }
+  found.df = std::max(found.df, 0);
+  found.log_p = 0;
+  if (found.df == 0) return;
+  const double residual_df = all.count - found.df - 1;
+  const double pooled = (all.squares_around(all.mean()) - within) / within * residual_df;
+  const double wald = weighted.squares_around(weighted.mean());
+  found.log_p = log_f_tail(std::min(pooled, wald) / found.df, found.df, residual_df);
+}
+
+class Qmdr : public QuantitativeStatistic {
+ public:
+  using QuantitativeStatistic::QuantitativeStatistic;
+
+  // Two pooled groups explain no more than all the cells do.
+  void examine(const PanelTables& tables, Leaders& leaders) const override {
+    const auto most_squared_t = [&](int slice) {
+      Floats between{}, samples{};
+      for (int context = 0; context * groups_.size() < tables.groups(); ++context) {
+        const auto [counts, sums] = rounded_grid(tables, context, slice);
+#pragma GCC unroll 9
+        for (int c = 0; c < 9; ++c) {
+          const Floats count = counts[c / 3][c % 3], sum = sums[c / 3][c % 3];
+          between += sum * sum / greater(count, Floats{} + 1);
+          samples += count;
+        }
+      }
+      return widened(between) * samples / least_residual(tables, slice, between, Floats{});
+    };
+    tables.sift(with_slack(std::pow(std::max(0.0, leaders.floor()), 2)), most_squared_t,
+                [&](int index, float) {
+                  const Combination snps = tables.combination(index);
+                  const std::vector<int64_t> chosen(snps.begin(),
+                                                    snps.begin() + tables.context.size() + 2);
+                  leaders.offer({student_t(moments(chosen)), snps});
+                });
+  }
+
+  Finding measure(std::span<const int64_t> snps) const override {
+    const auto table = moments(snps);
+    Finding found;
+    for (const Moments& cell : table) found.samples += cell.count;
+    found.merit = found.stat = student_t(table);
+    test_whole_table(table, found);
+    return found;
+  }
+
+ private:
+  static double student_t(std::span<const Moments> table) {
+    Moments all, high, low;
+    for (const Moments& cell : table) all += cell;
+    if (all.count < 3) return NAN;
+    for (const Moments& cell : table)
+      (cell.count && cell.mean() > all.mean() + 1e-12 ? high : low) += cell;
+    if (high.count == 0) return 0;
+    const double within = high.squares_around(high.mean()) + low.squares_around(low.mean());
+    const double variance = std::max(within, 1e-12 * all.count) / (all.count - 2);
+    const double error = std::sqrt(variance * (1 / high.count + 1 / low.count));
+    return without_rounding_noise((high.mean() - low.mean()) / error, 28);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Statistic> make_qmdr(const Planes& planes, std::span<const double> trait) {
+  return std::make_unique<Qmdr>(planes, trait);
+}
+
+}  // namespace epicore

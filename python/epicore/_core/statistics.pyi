@@ -1,0 +1,6 @@
+from numpy.typing import ArrayLike
+
+from epicore.arrays import Floats
+
+def log_chi_square_tail(value: ArrayLike, df: ArrayLike) -> Floats: ...
+def chi_square_at(log_p: ArrayLike, df: ArrayLike) -> Floats: ...

@@ -1,0 +1,79 @@
+"""Genomic control: how much structure and kinship inflate a scan's tests, and undoing that."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from epicore import native
+from epicore.arrays import Floats, Ints
+from epicore.association.hits import Finder, Findings
+from epicore.association.statistics import Test
+from epicore.run.loop import Run
+
+if TYPE_CHECKING:
+    from epicore._core.genotype import Planes
+
+LEAST_SNPS = 100  # with fewer, a true effect is in too many of the combinations
+LEAST_TESTS, MOST_TESTS = 2000, 100_000
+COMBINATIONS_PER_TEST = 40_000
+UNLINKED_R2 = 0.1
+
+
+def estimate_inflation(
+    planes: Planes,
+    finder: Finder,
+    sets: list[Ints],
+    chromosomes: Ints,
+    searched: int,
+    seed: int,
+    run: Run,
+) -> float | None:
+    """λ, from random unlinked combinations with a SNP from each set. None if there are too few."""
+    if max(map(len, sets)) < LEAST_SNPS:
+        return None
+    wanted = min(max(LEAST_TESTS, searched // COMBINATIONS_PER_TEST), MOST_TESTS)
+    rng = np.random.default_rng(seed)
+    snps = np.sort(np.column_stack([rng.choice(own, 2 * wanted) for own in sets]), axis=1)
+    several = np.ptp(chromosomes[np.concatenate(sets)]) > 0
+    for columns in combinations(range(len(sets)), 2):
+        first, second = snps[:, columns].T
+        if several:
+            snps = snps[chromosomes[first] != chromosomes[second]]
+        else:
+            snps = snps[
+                (planes.r2(snps[:, columns], run.threads) < UNLINKED_R2) & (first != second)
+            ]
+    found = finder.measure(snps[:wanted], run)
+    usable = ~np.isnan(found["merit"]) & (found["df"] > 0)
+    if usable.sum() < LEAST_TESTS / 2:
+        return None
+    chi_square_at = native.core.statistics.chi_square_at
+    levels, df = np.unique(found["df"][usable], return_inverse=True)
+    ratios = (
+        chi_square_at(found["log_p"][usable], levels[df]) / chi_square_at(np.log(0.5), levels)[df]
+    )
+    return float(np.sort(ratios)[len(ratios) // 2])
+
+
+def deflated_log_p(found: Findings, inflation: float) -> Floats:
+    """The chi-square that has each row's p and df is divided by λ."""
+    if inflation == 1:
+        return found["log_p"]
+    core = native.core.statistics
+    return core.log_chi_square_tail(
+        core.chi_square_at(found["log_p"], found["df"]) / inflation, found["df"]
+    )
+
+
+def deflated_merit(found: Findings, inflation: float, test: Test) -> Floats:
+    if test.ranks_by_p:
+        return -deflated_log_p(found, inflation)
+    # Information grows as a chi-square does; accuracy above chance, and t, as its root.
+    chance = 0.5 if test.kernel == "mdr" else 0
+    merits: Floats = chance + (found["merit"] - chance) / inflation ** (
+        1 if test.name == "info" else 0.5
+    )
+    return merits

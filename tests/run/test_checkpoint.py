@@ -1,0 +1,102 @@
+import json
+import signal
+
+import numpy as np
+import pytest
+
+import epicore
+from epicore.genotypes import Genotypes
+from epicore.run import checkpoint, loop
+from support import command, launch
+
+# Runs the command with one unit to a batch, and sends itself a signal in the given batch.
+INTERRUPTED = """
+import os, sys
+from epicore.cli.main import main
+from epicore.run import checkpoint, loop
+number, batch, interval, *arguments = sys.argv[1:]
+loop.BATCH_SECONDS = loop.FIRST_BATCH_SECONDS = checkpoint.WORK_PER_SAVE = 0
+checkpoint.SECONDS_BETWEEN_SAVES, checkpoint.SECONDS_WORTH_KEEPING = float(interval), 0
+gather, batches = loop.Run._gather, iter(range(10**9))
+def gather_and_count(*args):
+    if next(batches) == int(batch):
+        os.kill(os.getpid(), int(number))
+    return gather(*args)
+loop.Run._gather = gather_and_count
+raise SystemExit(main(arguments))
+"""
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    path = tmp_path_factory.mktemp("resume") / "study.bed"
+    epicore.simulate.snps(300, 1200, missing=0.01, output=path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("analysis", "number", "batch", "ranks"),
+    [
+        (["scan"], signal.SIGKILL, 7, (1, 3)),
+        (["scan"], signal.SIGTERM, 4, (2, 1)),
+        (["scan", "--stat", "mdr", "--permutations", 12], signal.SIGTERM, 130, (1, 2)),
+        (["rank", "--turf"], signal.SIGINT, 100, (1, 1)),
+    ],
+)
+def test_an_interrupted_run_goes_on_to_the_same_table(
+    study, tmp_path, analysis, number, batch, ranks
+):
+    output = tmp_path / "out.tsv"
+    arguments = [*analysis, study, "--threads", 1, "-o", output]
+    interval = 0 if number == signal.SIGKILL else 1000
+    assert launch(
+        "-c", INTERRUPTED, int(number), batch, interval, *arguments, ranks=ranks[0]
+    ).returncode
+    assert not output.exists()
+
+    resumed = command(*arguments, ranks=ranks[1])
+    assert "going on from" in resumed.stderr
+    assert output.read_text() == command(*analysis, study).stdout
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "out.tsv.json"]
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    """Data, and the checkpoint of its whole scan."""
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(checkpoint, "WORK_PER_SAVE", 0)
+    X, y = np.random.default_rng(0).integers(0, 3, (100, 30)), np.arange(100) % 2
+    epicore.scan(X, y, checkpoint=tmp_path / "saved")
+    return X, y, tmp_path / "saved"
+
+
+@pytest.mark.parametrize("change", ["nothing", "genotype", "outcome", "option"])
+def test_only_the_same_data_and_options_use_a_checkpoint(saved, caplog, change):
+    X, y, path = saved
+    X[0, 0] = (X[0, 0] + (change == "genotype")) % 3
+    y[0] ^= change == "outcome"
+    top = 100 + (change == "option")
+    with caplog.at_level("INFO", "epicore"):
+        result = epicore.scan(X, y, top=top, checkpoint=path)
+    assert ("going on from" in caplog.text) == (change == "nothing")
+    assert np.array_equal(result["stat"], epicore.scan(X, y, top=top)["stat"])
+
+
+def test_a_cut_off_checkpoint_is_refused(saved):
+    X, y, path = saved
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(epicore.InputError, match="remove it"):
+        epicore.scan(X, y, checkpoint=path)
+
+
+def test_format_1_resumes(tmp_path):
+    """A change to the identity or the layout needs a new format number, and a way in for this."""
+    index = {"format": 1, "identity": "IDENTITY", "jobs": {"0": [10, 7, 1]}}
+    np.savez(tmp_path / "old.npz", index=json.dumps(index), **{"0.0": np.array([-1])})
+    provenance = {"analysis": "job", "parameters": {"top": 3}, "seed": 0}
+    genotypes = Genotypes.pack(np.eye(4))[0]
+    run, seen = loop.Run(1).resumable(tmp_path / "old.npz", provenance, genotypes), []
+    run.spread(
+        "job", 10, lambda units: (units,), seen.extend, state=lambda: (np.concatenate(seen),)
+    )
+    assert np.concatenate(seen).tolist() == [-1, 7, 8, 9]

@@ -1,0 +1,81 @@
+import json
+import os
+
+import pytest
+
+import epicore
+from epicore import native
+from epicore.cli.main import COMMANDS, main
+from support import command, launch, parse_table
+
+
+@pytest.fixture(scope="module")
+def simulation(tmp_path_factory):
+    path = tmp_path_factory.mktemp("commands") / "study.bed"
+    return path, epicore.simulate.snps(600, 60, heritability=0.3, output=path).planted_names
+
+
+def test_the_demo_finds_its_pair(capsys):
+    assert main(["demo"]) == 0
+    assert "The planted pair is first." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    assert COMMANDS[name].split()[0] in capsys.readouterr().out
+
+
+def test_help_does_not_load_numpy():
+    done = launch("-X", "importtime", "-m", "epicore", "--help")
+    assert "scan" in done.stdout
+    assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("name", [*native.supported, "mmx"])
+def test_the_instruction_set_can_be_chosen(name):
+    done = command("info", env=os.environ | {"EPICORE_SIMD": name})
+    if name in native.supported:
+        assert f"instruction set  {name}" in done.stdout
+    else:
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+def test_the_table_and_the_notes_are_kept_apart(simulation, capsys):
+    path, planted = simulation
+    assert main(["scan", str(path), "--top", "5"]) == 0
+    printed = capsys.readouterr()
+    rows = parse_table(printed.out)
+    assert list(rows[0])[:7] == ["snp1", "snp2", "stat", "df", "p", "p_adj", "n"]
+    assert (len(rows), [rows[0]["snp1"], rows[0]["snp2"]]) == (5, planted)
+    assert "300 cases" in printed.err
+
+
+def test_output_comes_with_its_provenance(simulation, tmp_path):
+    path, planted = simulation
+    arguments = ["rank", str(path), "--turf", "--top", "2", "--permutations", "19", "--seed", "4"]
+    files = ["-o", str(tmp_path / "out.tsv"), "--write", str(tmp_path / "best.bed")]
+    assert main([*arguments, *files]) == 0
+    record = json.loads((tmp_path / "out.tsv.json").read_text())
+    assert (record["version"], record["seed"]) == (epicore.__version__, 4)
+    assert record["command"].startswith("epicore rank") and str(path) in record["inputs"]
+    assert epicore.Result.load(tmp_path / "out.tsv")["p_adj"].tolist() == [0.05, 0.05]
+    assert epicore.read(tmp_path / "best.bed").snps.names.tolist() == planted
+
+
+def test_bad_input_gets_one_line_and_no_output(simulation, tmp_path, capsys):
+    for suffix in (".bed", ".bim", ".fam"):
+        content = simulation[0].with_suffix(suffix).read_bytes()
+        (tmp_path / f"cut{suffix}").write_bytes(content[:-9] if suffix == ".bed" else content)
+    assert main(["scan", str(tmp_path / "cut.bed"), "-o", str(tmp_path / "out.tsv")]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "cut.bed" in line
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_an_input_is_never_overwritten(simulation):
+    fam = simulation[0].with_suffix(".fam")
+    before = fam.read_bytes()
+    assert main(["scan", str(simulation[0]), "-o", str(fam)]) == 1
+    assert fam.read_bytes() == before
