@@ -126,6 +126,7 @@ def test_all_pairs_need_no_affection_status(run):
         ({"ped": PED.replace("1/1", "1/3")}, "allele 3 of m2 is in the genotypes but has no freq"),
         ({"ped": PED.replace(" 2 1/2", " 1 1/2")}, "no family has two affected"),
         ({"freq": "M m1\nF 20 80\n"}, "sum to 100"),
+        ({"freq": ""}, "has no markers"),
         ({"freq": "F 0.2 0.8\n"}, "line 1: give 'M marker'"),
         ({"dat": "A disease\nQ m1\n"}, "line 2: 'Q m1' describes no column"),
         ({"dat": LINKAGE_LOCI.format(classes="one")}, "line 6: expected the number of classes"),

@@ -31,6 +31,7 @@ def affected_pairs(pedigree):
         SIBS.replace(" ", ","),
         SIBS.replace(" ", ";").replace("\n", "\r\n\r\n"),
         "Our study\nFID IID PAT MAT SEX PHENO\n" + SIBS + "end\n",
+        "1 1 NA NA 1 1\n1 2 NA NA 2 1\n1 3 1.0 2.0 1 2.0\n1 4 1.0 2.0 2 2.0\n",
         "1 3 1 2 m A\n1 4 1 2 f a\n",
         "1 3 1 2 1 2\n1 4 1 2 2 2\n1 2 . . 2 1\n1 1 NA NA 1 x\n",
     ],
@@ -63,6 +64,11 @@ def test_identical_twins_count_once(read):
     assert affected_pairs(pedigree) == {"1:3+5": "sib", "1:3+7": "parent", "1:5+7": "avuncular"}
     assert pedigree.rows[pedigree.affected].tolist() == [0, 2, 3]
     assert pedigree.origin.left_out == {"second identical twins": ["1:4"]}
+
+
+def test_the_typed_twin_is_kept(read):
+    pedigree = read("1 3 1 2 1 2 1 0/0\n1 4 1 2 1 1 1 1/2\n1 5 1 2 1 2 0 1/1\n", "A d\nZ z\nM m\n")
+    assert affected_pairs(pedigree) == {"1:4+5": "sib"}
 
 
 def test_linkage_keeps_the_pairs_whose_sharing_varies(read):

@@ -142,6 +142,8 @@ def _link(people: Sequence[Person], origin: Origin) -> tuple[list[Person], list[
             )
 
     def find(family: str, parent: str) -> int:
+        if (family, parent) not in numbers and (family, parent.removesuffix(".0")) in numbers:
+            parent = parent.removesuffix(".0")  # a column with gaps, saved as real numbers
         if (family, parent) not in numbers:
             numbers[family, parent] = len(everyone)
             everyone.append(Person(family, parent))

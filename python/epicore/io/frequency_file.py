@@ -33,6 +33,8 @@ def read_frequencies(path: Path) -> Frequencies:
                 f"{path}, line {line}: give 'M marker', and under it 'F 0.3 0.7' for alleles 1 and"
                 " 2, or a line such as 'A 143 0.3' for each allele"
             )
+    if not frequencies:
+        raise InputError(f"{path} has no markers; fill it in, or remove it to have alleles counted")
     return frequencies
 
 

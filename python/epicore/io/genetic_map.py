@@ -34,7 +34,7 @@ MERLIN_COLUMNS = {"chromosome": 0, "marker": 1, "cM": 2}
 PLINK_COLUMNS = {**MERLIN_COLUMNS, "bases": 3}
 LAYOUTS = {3: MERLIN_COLUMNS, 4: PLINK_COLUMNS, 5: MERLIN_COLUMNS, 6: PLINK_COLUMNS}
 
-NO_PLACE = {"0", "NA", "UN", "?", "."}
+NO_PLACE = {"0", "NA", "N/A", "NAN", "UN", "?", "."}
 NOT_AUTOSOMES = {"X", "Y", "XY", "M", "MT", "Z", "W", "PAR1", "PAR2"}
 HUMAN_CODES = {"23", "24", "25", "26"}  # PLINK's X, Y, XY and MT
 

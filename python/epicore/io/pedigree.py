@@ -11,7 +11,7 @@ import numpy as np
 
 from epicore.errors import InputError
 from epicore.family.pedigree import ADDED, Pedigree, Person
-from epicore.io.family_text import beside, lines_of, plain_name
+from epicore.io.family_text import allele_name, beside, lines_of, plain_name
 from epicore.io.locus_file import Layout, read_layout
 from epicore.io.text import PathLike
 from epicore.provenance import Origin, log
@@ -68,7 +68,7 @@ def read_people(
 ) -> Pedigree:
     """The people of `path`, of whom none is affected unless `status` numbers that field."""
     people: list[Person] = []
-    twins: dict[tuple[str, ...], list[int]] = {}
+    twins: dict[tuple[str, ...], dict[int, int]] = {}  # how many known fields each row has
     needed = 1 + max(-1 if place is None else place for place in (status, layout.zygosity))
     for line, (family, name, father, mother, _, rest) in _rows(path):
         if also:
@@ -83,7 +83,8 @@ def read_people(
                 " give 2 for affected, 1 for unaffected or 0 for unknown"
             )
         if layout.zygosity is not None and _is_identical(zygosity := fields[layout.zygosity]):
-            twins.setdefault((family, father, mother, zygosity.upper()), []).append(len(people))
+            known = sum(bool(allele_name(word)) for word in rest.replace("/", " ").split())
+            twins.setdefault((family, father, mother, zygosity.upper()), {})[len(people)] = known
         father, mother = (
             ("" if father in NO_PARENT else father),
             ("" if mother in NO_PARENT else mother),
@@ -123,12 +124,13 @@ def _is_identical(zygosity: str) -> bool:
     return zygosity.upper() in ("M", "MZ") or (zygosity.isdecimal() and int(zygosity) % 2 == 1)
 
 
-def _without_twins(people: list[Person], twins: list[list[int]], origin: Origin) -> Pedigree:
-    """Identical twins have one genome, so one of them stands for all, also as a parent."""
+def _without_twins(people: list[Person], twins: list[dict[int, int]], origin: Origin) -> Pedigree:
+    """Identical twins have one genome, so the best typed stands for all, also as a parent."""
     stand_ins: dict[tuple[str, str], str] = {}
-    for rows in twins:
-        kept = max((people[row] for row in rows), key=lambda person: person.affected)
-        stand_ins |= {people[row][:2]: kept.name for row in rows if people[row] is not kept}
+    for known in twins:
+        best = max(known, key=known.__getitem__)
+        people[best] = people[best]._replace(affected=any(people[row].affected for row in known))
+        stand_ins |= {people[row][:2]: people[best].name for row in known if row != best}
     origin = origin.leave_out("second identical twins", map(":".join, stand_ins))
     rows = [row for row, person in enumerate(people) if person[:2] not in stand_ins]
     remaining = [
