@@ -52,6 +52,13 @@ def test_a_planted_interaction_is_listed_though_its_cosine_is_low():
     assert result["interaction"][1] == pytest.approx(np.corrcoef(Z[:, [15, 40]].T)[0, 1], abs=1e-5)
 
 
+def test_simulated_genotypes_go_in_as_they_are():
+    families = sibpairs(300, loci=[20, 140], lengths=160, genotypes=True, **PLANTED)
+    result = quick(families, grid=4)
+    assert result.details["pairs"] == 300
+    assert np.abs(np.subtract(peaks(result)[0], (20, 140))).max() <= 12
+
+
 def test_mixing_relationships_is_no_interaction():
     study = sibpairs(400, loci=[], lengths=[60, 60], spacing=5, cousins=0.5)
     assert np.nanmax(quick(study.values, positions=study.loci.positions)["interaction"]) > 0.25
@@ -196,6 +203,7 @@ def test_a_matrix_without_information_gives_no_finding(value, search):
         ({"order": 7}, "smaller --filters"),
         ({"order": 12, "filters": "none"}, "more than 10 loci"),
         ({"filters": "median:4"}, "odd size"),
+        ({"map": "study.map"}, "how to read a file"),
         ({"top_share": 0}, "top_share"),
         ({"mutation": 2}, "mutation"),
         ({"max_distance": np.nan}, "max_distance"),

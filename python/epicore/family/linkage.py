@@ -18,7 +18,7 @@ from epicore.family.linkage_table import tabulate
 from epicore.family.pair_scan import scan_pairs
 from epicore.family.regions import Regions, Separation, surround
 from epicore.family.sharing_inputs import prepare
-from epicore.family.triples import search_triples
+from epicore.family.triples import MOST_LOCI, search_triples
 from epicore.io.sharing import SharingOptions
 from epicore.provenance import log
 from epicore.result import Result
@@ -33,7 +33,6 @@ SEARCHES = ("exact", "ga")
 MOST_ORDER = 50
 MOST_ROWS = 100_000
 MOST_CM = 100_000
-LOCI_FOR_EXACT_TRIPLES = 4000  # by default
 CURVE_POINTS = 1000
 IMPLAUSIBLE_Z = 5
 
@@ -67,7 +66,7 @@ def linkage(
 ) -> Result:
     """The regions whose IBD sharing is most alike over affected pairs, and whether they interact.
 
-    `Z` is a file, a `Sharing`, or an array of pairs × loci from 0 to 1. An array's columns have
+    `Z` is a file, simulated data, or an array of pairs × loci from 0 to 1. An array's columns have
     `positions` in cM (NaN for an environmental factor) and `chromosomes`, and its rows have
     `families` and `relationships`; without those they are independent sib pairs, 1 cM apart.
     With `comm`, only the first rank's `Z` is read.
@@ -148,7 +147,7 @@ def linkage(
 
 
 def _default_search(order: int, loci: int) -> str:
-    return "exact" if order == 2 or (order == 3 and loci <= LOCI_FOR_EXACT_TRIPLES) else "ga"
+    return "exact" if order == 2 or (order == 3 and loci <= MOST_LOCI) else "ga"
 
 
 def _genome(landscape: Landscape) -> dict[str, Any]:

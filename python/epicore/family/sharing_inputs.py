@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from epicore.errors import InputError
+from epicore.family.families import Families
 from epicore.family.sharing import (
     DEFAULT_MEASURE,
     Loci,
@@ -32,13 +33,24 @@ def prepare(
 ) -> Sharing:
     if unknown := set(options) - set(SharingOptions.__annotations__):
         raise TypeError(f"linkage() got an unexpected keyword argument {min(unknown)!r}")
-    if isinstance(Z, Sharing | str | os.PathLike):
-        if any(one is not None for one in (positions, chromosomes, families, relationships)):
-            raise InputError(
-                "positions, chromosomes, families and relationships describe an array, and Z"
-                " has its own; leave them out"
-            )
-        return Z if isinstance(Z, Sharing) else read_sharing(Z, run.threads, **options)
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    described = any(one is not None for one in (positions, chromosomes, families, relationships))
+    if described and isinstance(Z, Sharing | Families | str | os.PathLike):
+        raise InputError(
+            "positions, chromosomes, families and relationships describe an array, and Z has its"
+            " own; leave them out"
+        )
+    if isinstance(Z, str | os.PathLike):
+        return read_sharing(Z, run.threads, **options)
+    usable = {"sharing", "grid", "thin"} if isinstance(Z, Families) else {"sharing"}
+    if unused := set(given) - usable:
+        raise InputError(f"{min(unused)} says how to read a file, and Z is none; leave it out")
+    if isinstance(Z, Sharing):
+        return Z
+    if isinstance(Z, Families):
+        from epicore.family.ibd import estimate_sharing
+
+        return estimate_sharing(Z, run.alone(), **given)
 
     values = np.asarray(Z)
     if values.ndim != 2 or values.dtype.kind not in "biuf":
