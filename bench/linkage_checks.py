@@ -1,11 +1,12 @@
 """How often the genetic algorithm finds the exact optimum, and whether p_adj can be trusted.
 
-python bench/linkage_checks.py [ga] [false-alarms] [power] [--repeats N]
+python bench/linkage_checks.py [pairs] [triples] [false-alarms] [power] [--repeats N]
 """
 
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -31,9 +32,11 @@ PLANTED = {"families": 3000, "frequency": 0.01, "weight": 1, "risk": 1, "interac
 PLANTED |= {"prevalence": 0.001}
 
 
-def ga(repeats=100):
+def ga(order, repeats=100):
     rows = []
-    for number, (order, name, design) in enumerate(GENOMES):
+    for number, (size, name, design) in enumerate(GENOMES):
+        if size != order:
+            continue
         study = sibpairs(**design, seed=number)
         options = {"order": order, "permutations": 0}
         optimum = epicore.linkage(study, search="exact", top=1, **options)["score"][0]
@@ -100,7 +103,12 @@ def power(repeats=50):
 
 
 if __name__ == "__main__":
-    checks = {"ga": ga, "false-alarms": false_alarms, "power": power}
+    checks = {
+        "pairs": partial(ga, 2),
+        "triples": partial(ga, 3),
+        "false-alarms": false_alarms,
+        "power": power,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", metavar="CHECK", default=list(checks))
     parser.add_argument("--repeats", type=int)
