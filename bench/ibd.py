@@ -50,7 +50,9 @@ def peers(folder, merlin):
         "800 half sibs and cousins × 250": (pairs(half_sibs=0.5, cousins=0.5), []),
         "200 sibships of 5 × 250": (sibships(200, 5, 250, 7, True), []),
         "4 sibships of 10 (18 bits) × 100": (sibships(4, 10, 100, 7, True), []),
-        "the same with SNPs, no parents": (sibships(4, 10, 100, 2, False), []),
+        "1 of those on a 1 cM grid": (sibships(1, 10, 100, 7, True), ["--grid", 1]),
+        "1 of those with SNPs, no parents": (sibships(1, 10, 100, 2, False), []),
+        "1 sibship of 12 (22 bits) × 100": (sibships(1, 12, 100, 7, True), []),
     }
     rows = []
     for name, (study, options) in studies.items():

@@ -15,8 +15,7 @@ MarkerLikelihood::MarkerLikelihood(const Shape& shape)
 }
 
 MarkerLikelihood::Outcome MarkerLikelihood::compute(const Call* calls, const int64_t* members,
-                                                    const double* frequencies,
-                                                    double* likelihoods) {
+                                                    const double* frequencies, Paged likelihoods) {
   for (int member = 0; member < shape_.members(); ++member) {
     calls_[member] = calls[members[member]];
     has_typed_below_[member] = false;
@@ -40,12 +39,12 @@ MarkerLikelihood::Outcome MarkerLikelihood::compute(const Call* calls, const int
     nodes_[v] = {int16_t(u), 0, {call.second, call.first}};
   }
   possible_ = false;
-  descend(0, 1, likelihoods, shape_.vectors());
+  likelihoods_ = likelihoods;
+  descend(0, 1, 0, shape_.vectors());
   return possible_ ? Outcome::kWritten : Outcome::kMendelianError;
 }
 
-void MarkerLikelihood::descend(size_t depth, double likelihood, double* likelihoods,
-                               int64_t count) {
+void MarkerLikelihood::descend(size_t depth, double likelihood, int64_t start, int64_t count) {
   const Shape::Child& child = shape_.children()[depth];
   const Call call = calls_[child.member];
   const int paternal = child.bits[0] ? 2 : 1, maternal = child.bits[1] ? 2 : 1;
@@ -56,7 +55,7 @@ void MarkerLikelihood::descend(size_t depth, double likelihood, double* likeliho
   int keys[4], branch = 0;
   for (int i = 0; i < paternal; ++i) {
     for (int j = 0; j < maternal; ++j, ++branch) {
-      double* part = likelihoods + branch * count;
+      const int64_t part = start + branch * count;
       const int u = sources_[child.parents[0]][i], v = sources_[child.parents[1]][j];
       const bool is_last = depth + 1 == last_depth_;
       int key = is_last ? 0 : identity(u) << 16 | identity(v);
@@ -65,11 +64,11 @@ void MarkerLikelihood::descend(size_t depth, double likelihood, double* likeliho
       if (factor == 0 || is_last) {
         key = kImpossible;
         possible_ |= factor > 0;
-        std::fill_n(part, count, likelihood * factor);
+        fill(part, count, likelihood * factor);
       } else {
         if (undo.nodes[0] < 0 && !has_typed_below_[child.member]) key = kWithoutEffect;
         if (const int twin = std::find(keys, keys + branch, key) - keys; twin < branch) {
-          std::copy_n(likelihoods + twin * count, count, part);
+          copy(start + twin * count, part, count);
         } else {
           sources_[child.member] = {u, v};
           descend(depth + 1, likelihood * factor, part, count);
@@ -77,6 +76,25 @@ void MarkerLikelihood::descend(size_t depth, double likelihood, double* likeliho
       }
       keys[branch] = key;
       for (int k = 0; k < 2 && undo.nodes[k] >= 0; ++k) nodes_[undo.nodes[k]] = undo.before[k];
+    }
+  }
+}
+
+inline void MarkerLikelihood::fill(int64_t start, int64_t count, double likelihood) {
+  uint8_t* live = likelihoods_.live + start / kPageValues;
+  if (count < kPageValues) {
+    *live = 1;
+  } else {
+    std::fill_n(live, count / kPageValues, likelihood > 0);
+  }
+  if (*live) std::fill_n(likelihoods_.values + start, count, likelihood);
+}
+
+inline void MarkerLikelihood::copy(int64_t from, int64_t to, int64_t count) {
+  for (const int64_t end = from + count; from < end; from += kPageValues, to += kPageValues) {
+    if ((likelihoods_.live[to / kPageValues] = likelihoods_.live[from / kPageValues])) {
+      std::copy_n(likelihoods_.values + from, std::min(count, kPageValues),
+                  likelihoods_.values + to);
     }
   }
 }

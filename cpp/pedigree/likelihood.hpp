@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "pedigree/butterflies.hpp"
 #include "pedigree/calls.hpp"
 #include "pedigree/shape.hpp"
 
@@ -20,7 +21,7 @@ class MarkerLikelihood {
 
   // `members` numbers the family's people in `calls`. frequencies[0] must be 0.
   Outcome compute(const Call* calls, const int64_t* members, const double* frequencies,
-                  double* likelihoods);
+                  Paged likelihoods);
 
  private:
   struct FounderAllele {
@@ -40,13 +41,16 @@ class MarkerLikelihood {
     FounderAllele before[2];
   };
 
-  void descend(size_t depth, double likelihood, double* likelihoods, int64_t count);
+  void descend(size_t depth, double likelihood, int64_t start, int64_t count);
+  void fill(int64_t start, int64_t count, double likelihood);
+  void copy(int64_t from, int64_t to, int64_t count);
   double tie(int u, int v, Call call, Undo& undo);
   Root root_of(int node) const;
   int identity(int node) const;
 
   const Shape& shape_;
   const double* frequencies_ = nullptr;
+  Paged likelihoods_;
   size_t last_depth_ = 0;
   bool possible_ = false;
   std::vector<Call> calls_;

@@ -36,6 +36,7 @@ class Chain {
         proceed_(proceed),
         likelihood_(shape_),
         size_(shape_.vectors()),
+        pages_(divide_up(size_, kPageValues)),
         block_(block_for(route_.stops(), memory / (size_ * sizeof(double)))),
         branching_(std::max<int64_t>(memory / (size_ * sizeof(double)) / 2, kLeastBranching)),
         steps_(block_) {
@@ -43,21 +44,21 @@ class Chain {
     for (int64_t stops = route_.stops(); stops > block_; stops = stride_for(stops)) {
       checkpoints += std::min(branching_, divide_up(stops, block_)) - 1;
     }
-    scratch.reserve((1 + 2 * block_ + checkpoints) * size_ * sizeof(double));
-    backward_ = reinterpret_cast<double*>(scratch.data());
+    const int64_t arrays = 1 + 2 * block_ + checkpoints, bytes = size_ * sizeof(double);
+    scratch.reserve(arrays * (bytes + pages_));
+    values_ = reinterpret_cast<double*>(scratch.data());
+    live_ = reinterpret_cast<uint8_t*>(scratch.data() + arrays * bytes);
   }
 
   void solve(int64_t family) {
     family_ = family;
-    std::fill_n(backward_, size_, 1.0);
-    backward_sum_ = size_;
-    smooth(0, route_.stops(), {}, forward_slot(block_));
+    smooth(0, route_.stops(), {}, 1 + 2 * block_);
   }
 
  private:
   // The chance of each inheritance vector given the markers so far, times `sum`.
   struct Forward {
-    double* values = nullptr;  // null before the first stop
+    Paged chances;  // empty before the first stop
     double sum = 1;
   };
   struct Step {
@@ -65,20 +66,24 @@ class Chain {
     MarkerLikelihood::Outcome outcome;
   };
 
-  double* forward_slot(int64_t index) const { return backward_ + (1 + 2 * index) * size_; }
-  double* likelihood_slot(int64_t index) const { return forward_slot(index) + size_; }
+  // The backward pass has the first array, each stop of a block has two, and checkpoints follow.
+  Paged array(int64_t index) const {
+    return {values_ + index * size_, live_ + index * pages_, size_};
+  }
+  Paged forward_slot(int64_t index) const { return array(1 + 2 * index); }
+  Paged likelihood_slot(int64_t index) const { return array(2 + 2 * index); }
 
   int64_t stride_for(int64_t stops) const { return round_up(divide_up(stops, branching_), block_); }
 
   // Reports the stops from `last` - 1 down to `first`. A stretch that is too long to keep is cut at
-  // checkpoints, which go to `spare`.
-  void smooth(int64_t first, int64_t last, Forward before, double* spare) {
+  // checkpoints, which go to the arrays from `spare`.
+  void smooth(int64_t first, int64_t last, Forward before, int64_t spare) {
     if (last - first <= block_) return smooth_block(first, last, before);
     const int64_t stride = stride_for(last - first);
     std::vector<Forward> checkpoints{before};
-    for (int64_t start = first; start + stride < last; start += stride, spare += size_) {
+    for (int64_t start = first; start + stride < last; start += stride, ++spare) {
       for (int64_t stop = start; stop < start + stride && keep_going(); ++stop) {
-        before = advance(stop, before, spare, likelihood_slot(0)).forward;
+        before = advance(stop, before, array(spare), likelihood_slot(0)).forward;
       }
       checkpoints.push_back(before);
     }
@@ -97,23 +102,25 @@ class Chain {
     for (int64_t i = last - first - 1; i >= 0 && keep_going(); --i) {
       const int64_t stop = first + i;
       const auto [forward, outcome] = steps_[i];
-      if (route_.columns[stop] >= 0) report(forward, route_.columns[stop]);
+      const Paged backward = array(0);
+      if (stop + 1 == route_.stops()) {
+        backward.fill(1, forward.chances.live);
+        backward_sum_ = 1;
+      } else {
+        recombine(backward, backward, forward.chances.live, shape_.founder_flips(),
+                  route_.thetas[stop + 1]);
+      }
+      if (route_.columns[stop] >= 0) report(forward, backward, route_.columns[stop]);
       if (outcome == kMendelianError) {
         task_.errors.insert(task_.errors.end(), {family_, route_.markers[stop]});
       }
-      const double* likelihoods = outcome == kWritten ? likelihood_slot(i) : nullptr;
-      backward_sum_ = multiply(backward_, backward_, likelihoods, 1 / backward_sum_, size_);
-      recombine(backward_, backward_, size_, shape_.founder_flips(), route_.thetas[stop]);
+      const double* factors = outcome == kWritten ? likelihood_slot(i).values : nullptr;
+      backward_sum_ = multiply(backward, factors, 1 / backward_sum_);
     }
   }
 
-  Step advance(int64_t stop, Forward before, double* values, double* likelihoods) {
+  Step advance(int64_t stop, Forward before, Paged chances, Paged likelihoods) {
     using enum MarkerLikelihood::Outcome;
-    if (before.values) {
-      recombine(values, before.values, size_, shape_.founder_flips(), route_.thetas[stop]);
-    } else {
-      std::fill_n(values, size_, 1.0);
-    }
     auto outcome = kNoCalls;
     if (const int64_t marker = route_.markers[stop]; marker >= 0) {
       const int64_t* members = &task_.members[family_ * shape_.members()];
@@ -122,15 +129,22 @@ class Chain {
       outcome = likelihood_.compute(data_.calls.at(marker), members, data_.frequencies_at(marker),
                                     likelihoods);
     }
-    if (outcome != kWritten) likelihoods = nullptr;
-    return {{values, multiply(values, values, likelihoods, 1 / before.sum, size_)}, outcome};
+    if (outcome != kWritten) likelihoods = {};
+    if (before.chances.values) {
+      recombine(chances, before.chances, likelihoods.live, shape_.founder_flips(),
+                route_.thetas[stop]);
+    } else {
+      chances.fill(1, likelihoods.live);
+    }
+    return {{chances, multiply(chances, likelihoods.values, 1 / before.sum)}, outcome};
   }
 
   // Uses up `forward`.
-  void report(Forward forward, int64_t column) {
-    double* posterior = forward.values;
-    const double total = multiply(posterior, posterior, backward_, 1 / forward.sum, size_);
-    walsh_transform(posterior, size_);
+  void report(Forward forward, Paged backward, int64_t column) {
+    const double total =
+        multiply(forward.chances, backward.values, 1 / forward.sum / backward_sum_);
+    walsh_transform(forward.chances, shape_.spectrum_pages());
+    const double* posterior = forward.chances.values;
     for (int pair = 0; pair < shape_.pairs(); ++pair) {
       double one = 0, two = 0;
       for (const Shape::Term& term : shape_.spectrum(pair)) {
@@ -155,9 +169,10 @@ class Chain {
   const Route& route_;
   const Proceed& proceed_;
   MarkerLikelihood likelihood_;
-  const int64_t size_, block_, branching_;
+  const int64_t size_, pages_, block_, branching_;
   std::vector<Step> steps_;
-  double* backward_;  // followed by the block's slots, and then the checkpoints
+  double* values_;
+  uint8_t* live_;
   double backward_sum_ = 1;
   int64_t family_ = 0, unpolled_ = 0;
   bool going_ = true;

@@ -40,6 +40,10 @@ Shape::Shape(const std::vector<Couple>& parents, const std::vector<Couple>& pair
     if (flips[founder]) founder_flips_.push_back(flips[founder]);
   }
   for (Couple pair : pairs) spectra_.push_back(transform_sharing(pair));
+  spectrum_pages_.resize(divide_up(vectors_, kPageValues));
+  for (const auto& terms : spectra_) {
+    for (const Term& term : terms) spectrum_pages_[term.index / kPageValues] = 1;
+  }
   is_sib_pair_ = members_ == 4 && founders_.size() == 2 && parents[2] == parents[3] &&
                  pairs == std::vector<Couple>{{2, 3}};
 }
@@ -77,8 +81,9 @@ std::vector<Shape::Term> Shape::transform_sharing(Couple pair) const {
     one[i] = shared == 1;
     two[i] = shared == 2;
   }
-  walsh_transform(one.data(), padded);
-  walsh_transform(two.data(), padded);
+  std::vector<uint8_t> live(divide_up(padded, kPageValues), 1);
+  walsh_transform({one.data(), live.data(), padded}, nullptr);
+  walsh_transform({two.data(), live.data(), padded}, nullptr);
 
   std::vector<Term> terms;
   vector = 0;

@@ -40,6 +40,7 @@ class Shape {
   const std::vector<Child>& children() const { return children_; }  // from the highest bits down
   const std::vector<uint32_t>& founder_flips() const { return founder_flips_; }
   const std::vector<Term>& spectrum(int pair) const { return spectra_[pair]; }
+  const uint8_t* spectrum_pages() const { return spectrum_pages_.data(); }  // that hold a term
 
  private:
   std::vector<Term> transform_sharing(Couple pair) const;
@@ -51,6 +52,7 @@ class Shape {
   std::vector<Child> children_;
   std::vector<uint32_t> founder_flips_;
   std::vector<std::vector<Term>> spectra_;
+  std::vector<uint8_t> spectrum_pages_;
 };
 
 }  // namespace epicore

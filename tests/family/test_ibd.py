@@ -117,6 +117,18 @@ def test_random_pedigrees_equal_brute_force(instruction_set, seed):
     )
 
 
+@pytest.mark.parametrize(
+    ("parents", "alleles"),
+    [
+        (SIB_PAIR + [(0, 1)] * 6, 3),
+        ([FOUNDER] * 3 + [(0, 1)] * 3 + [(3, 2)] * 4, 2),
+    ],
+)
+def test_families_of_many_pages_equal_brute_force(instruction_set, parents, alleles):
+    rng = np.random.default_rng([*instruction_set.encode()])
+    check_against_brute_force(rng, [parents], alleles, lambda _, i: i in (3, 6, 9), 30)
+
+
 @pytest.mark.parametrize("grid", [None, 20])
 def test_sib_pairs_equal_brute_force(instruction_set, grid):
     rng = np.random.default_rng(1)
@@ -155,7 +167,7 @@ def test_informative_markers_show_the_true_sharing_of_a_large_family(instruction
 @pytest.mark.parametrize("vectors", [1, 8, 12])
 def test_checkpoints_change_nothing(monkeypatch, vectors):
     study, _ = large_family(np.random.default_rng(0), 2)
-    study.calls[:, :6] = 0
+    study.calls[::2, :6] = 0
     expected = probabilities(epicore.ibd(study, grid=2.5))
     monkeypatch.setattr(multipoint, "FORWARD_BYTES", vectors * 8 << 18)
     np.testing.assert_equal(probabilities(epicore.ibd(study, grid=2.5)), expected)

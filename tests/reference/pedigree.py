@@ -38,7 +38,6 @@ def sharing(sources, a, b):
 def ibd(parents, pairs, calls, frequencies, positions, points):
     """Pairs × points × 3 probabilities, and the markers that have a Mendelian error."""
     sources, bits = founder_alleles(parents)
-    flips = bits @ (1 - bits.T) + (1 - bits) @ bits.T
     likelihoods = [
         marker_likelihood(sources, *each) for each in zip(calls, frequencies, strict=True)
     ]
@@ -48,8 +47,10 @@ def ibd(parents, pairs, calls, frequencies, positions, points):
         belief = np.ones(len(sources))
         for marker, following in zip(markers, [*positions[markers[1:]], point], strict=False):
             theta = (1 - np.exp(-abs(following - positions[marker]) / 50)) / 2
-            step = theta**flips * (1 - theta) ** (bits.shape[1] - flips)
-            belief = step @ (belief if marker in errors else belief * likelihoods[marker])
+            belief = belief if marker in errors else belief * likelihoods[marker]
+            for meiosis in range(bits.shape[1]):
+                belief = belief.reshape(2**meiosis, 2, -1)
+                belief = ((1 - theta) * belief + theta * belief[:, ::-1]).ravel()
             belief /= belief.sum()
         return belief
 
