@@ -94,7 +94,7 @@ def test_boost_equals_plink(data, tmp_path):
 def test_product_terms_equal_plink(data, tmp_path, trait, stat):
     theirs, ours = plink_and_ours(data, tmp_path, trait, stat, "--epistasis")
     effects = np.log(theirs["OR_INT"]) if stat == "logistic" else theirs["BETA_INT"]
-    finite = ours["se"] < 100
+    finite = (ours["se"] < 100) & ~np.isnan(effects)  # PLINK gives up on nearly collinear pairs
     assert finite.mean() > 0.99
     assert ours["effect"][finite] == pytest.approx(effects[finite], abs=1e-3)
     assert ours["stat"][finite] == pytest.approx(theirs["STAT"][finite], rel=1e-3, abs=1e-3)

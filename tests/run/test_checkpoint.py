@@ -19,7 +19,7 @@ loop.BATCH_SECONDS = loop.FIRST_BATCH_SECONDS = checkpoint.WORK_PER_SAVE = 0
 checkpoint.SECONDS_BETWEEN_SAVES, checkpoint.SECONDS_WORTH_KEEPING = float(interval), 0
 gather, batches = loop.Run._gather, iter(range(10**9))
 def gather_and_count(*args):
-    if next(batches) == int(batch):
+    if args[0].progress._stages[0].label != "fitting" and next(batches) == int(batch):
         os.kill(os.getpid(), int(number))
     return gather(*args)
 loop.Run._gather = gather_and_count
@@ -39,7 +39,7 @@ def study(tmp_path_factory):
     [
         (["scan"], signal.SIGKILL, 7, (1, 3)),
         (["scan"], signal.SIGTERM, 4, (2, 1)),
-        (["scan", "--stat", "mdr", "--permutations", 12], signal.SIGTERM, 130, (1, 2)),
+        (["scan", "--stat", "mdr", "--permutations", 12], signal.SIGTERM, 30, (1, 2)),
         (["rank", "--turf"], signal.SIGINT, 100, (1, 1)),
     ],
 )
@@ -91,7 +91,8 @@ def test_a_cut_off_checkpoint_is_refused(saved):
 
 def test_format_1_resumes(tmp_path):
     """A change to the identity or the layout needs a new format number, and a way in for this."""
-    index = {"format": 1, "identity": "IDENTITY", "jobs": {"0": [10, 7, 1]}}
+    identity = "ae4b8c04ce26d615ac9c7590533b37f6963272e4433df003c623180e10110fae"
+    index = {"format": 1, "identity": identity, "jobs": {"0": [10, 7, 1]}}
     np.savez(tmp_path / "old.npz", index=json.dumps(index), **{"0.0": np.array([-1])})
     provenance = {"analysis": "job", "parameters": {"top": 3}, "seed": 0}
     genotypes = Genotypes.pack(np.eye(4))[0]
