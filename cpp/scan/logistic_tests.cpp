@@ -1,4 +1,6 @@
 // Tests of a pair's interaction in cases and controls: `boost` of genotypes, `logistic` of dosages.
+#include <numeric>
+
 #include "scan/case_control.hpp"
 #include "scan/pair_design.hpp"
 #include "statistics/distributions.hpp"
@@ -62,6 +64,7 @@ class LogisticTest : public Statistic {
       const double bound = 2 * (half * (1 + 1e-3) + 1e-3);
       if (-log_chi_square_tail(bound, df_of(table)) < leaders.floor()) return;
       const int64_t snps[] = {tables.panel_snps[index], tables.lead};
+      if (coding_ == Coding::kDosages && half_ratio_bound(table, snps) < cutoff) return;
       leaders.offer({test(table, snps).merit, tables.combination(index)});
     });
   }
@@ -73,6 +76,38 @@ class LogisticTest : public Statistic {
  private:
   int df_of(const CaseControlTable& table) const {
     return coding_ == Coding::kDosages ? std::min(1, table_df(table)) : table_df(table);
+  }
+
+  // A closer bound for the product term, which the one above leaves five degrees of freedom to
+  // spare. By duality, the full model gains no more over the screen's than the deviance of any
+  // table with the same sufficient statistics, and one Newton step gives such a table.
+  float half_ratio_bound(const CaseControlTable& table, std::span<const int64_t> snps) const {
+    const PairDesign design(planes_, snps, coding_, 0);
+    const double overall = double(groups_.members(1)) / groups_.members(0);
+    thread_local Cholesky information;
+    information.reset(4);
+    double odds[9], expected[9], weights[9], rows[9][4], step[4] = {};
+    for (int cell = 0; cell < 9; ++cell) {
+      std::ranges::copy(design.row(cell), rows[cell]);
+      odds[cell] = overall * notes_[snps[0]][cell % 3] * notes_[snps[1]][cell / 3];
+      const double control_share = 1 / (1 + odds[cell]);
+      expected[cell] = table.total(cell) * odds[cell] * control_share;
+      weights[cell] = expected[cell] * control_share;
+      information.add_square(rows[cell], weights[cell]);
+      for (int i = 0; i < 4; ++i) step[i] += (table.cases(cell) - expected[cell]) * rows[cell][i];
+    }
+    information.factor();
+    information.solve(step);
+    float sum = 0;
+    for (int cell = 0; cell < 9; ++cell) {
+      const double cases =
+          expected[cell] + weights[cell] * std::inner_product(step, step + 4, rows[cell], 0.0);
+      const double controls = table.total(cell) - cases;
+      if (cases < 0 || controls < 0) return INFINITY;
+      sum += half_deviance_bound(Floats{} + float(controls), Floats{} + float(cases),
+                                 Floats{} + float(odds[cell]))[0];
+    }
+    return sum;
   }
 
   Finding test(const CaseControlTable& table, std::span<const int64_t> snps) const {
