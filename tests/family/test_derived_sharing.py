@@ -31,6 +31,13 @@ def test_a_pedigree_gives_what_its_ibd_table_does(tmp_path):
         epicore.linkage(table, ped=ped, grid=2)
 
 
+def test_parents_and_children_cannot_show_linkage(tmp_path):
+    (tmp_path / "s.ped").write_text("1 1 0 0 1 2 A C\n1 3 1 2 1 2 A A\n")
+    (tmp_path / "s.map").write_text("1 m 0\n")
+    with pytest.raises(InputError, match="needs sibs"):
+        epicore.linkage(tmp_path / "s.ped")
+
+
 def test_the_sib_pairs_have_the_clusters_of_merlins_sharing(data):
     folder = data / "families/sibpairs"
     found = epicore.linkage(folder / "sibpairs.ped.gz", grid=1, permutations=0)

@@ -209,6 +209,13 @@ def test_families_that_cannot_be_computed_are_named():
         epicore.ibd(study_of(pedigree_of(families[2:3]), calls[:, :16], None, [0]))
 
 
+def test_a_huge_family_is_refused_before_its_pairs_are_listed():
+    pedigree = pedigree_of([SIB_PAIR + [(0, 1)] * 20_000, SIB_PAIR])
+    result = epicore.ibd(study_of(pedigree, np.ones((1, len(pedigree), 2), np.uint8), None, [0]))
+    assert list(result.provenance["left_out"].values()) == [["F0"]]
+    assert set(result["family"]) == {"F1"}
+
+
 def test_chromosomes_may_be_done_apart(monkeypatch):
     study = sibpairs(20, loci=[], lengths=[10, 20, 6], cousins=0.5, genotypes=True)
     study.calls[7, :3] = [(1, 1), (1, 1), (2, 2)]

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PAIRS = ("affected", "all")
 DECIMALS = 6
+MOST_IN_PAIRS = 100  # of one family: far past the limit on bits, so the pairs are not even listed
 MOST_ROWS = 100_000_000
 MOST_SHARING_CELLS = 2_000_000_000
 
@@ -103,6 +104,11 @@ def estimate_sharing(
 
     origin = replace(plan.solve(store), options={"grid": grid, "thin": thin})
     pairs, kept, origin = pedigree.linkage_pairs(plan.first, plan.second, origin, sharing)
+    if not kept.any():
+        raise InputError(
+            f"{origin.name}: the affected pairs are all unrelated, or parent and child;"
+            " linkage needs sibs or more distant relatives"
+        )
     return Sharing(values if kept.all() else values[kept], pairs, plan.points, origin)
 
 
@@ -114,18 +120,27 @@ def _families(data: PathLike | Families, affection: bool, files: FamilyFiles) ->
 
 def _pairs(pedigree: Pedigree, which: str, origin: Origin) -> tuple[Ints, Ints, Origin]:
     chosen = pedigree.affected if which == "affected" else np.ones(len(pedigree), bool)
-    first, second = pedigree.pairs_among(chosen)
+    counts = np.add.reduceat(chosen, pedigree.starts[:-1], dtype=int)
+    heads, is_alone, is_huge = (
+        pedigree.starts[:-1],
+        np.diff(pedigree.starts) == 1,
+        counts > MOST_IN_PAIRS,
+    )
+    first, second = pedigree.pairs_among(chosen & ~is_huge[pedigree.family_of])
+    huge = f"families with over {MOST_IN_PAIRS} members to pair, which need splitting"
+    if not len(first) and is_huge.any():
+        raise InputError(
+            f"{origin.name} has only {huge}: {pedigree.families[heads[is_huge.argmax()]]}"
+        )
     if not len(first):
         raise InputError(
             f"{origin.name}: no two people are related; give each child's father and mother"
-            if len(pedigree.starts) > len(pedigree)
+            if is_alone.all()
             else f"{origin.name}: no family has two affected members;"
             " mark them with 2, or ask `epicore ibd` for --pairs all"
         )
-    has_pair = np.zeros(len(pedigree.starts) - 1, bool)
-    has_pair[pedigree.family_of[first]] = True
-    is_alone = np.diff(pedigree.starts) == 1
-    alone, without = pedigree.starts[:-1][is_alone], pedigree.starts[:-1][~has_pair & ~is_alone]
+    alone, without = heads[is_alone], heads[(counts < 2) & ~is_alone]
+    origin = origin.leave_out(huge, pedigree.families[heads[is_huge]])
     names = zip(pedigree.families[alone], pedigree.names[alone], strict=True)
     origin = origin.leave_out("people who have no relative in the file", map(":".join, names))
     origin = origin.leave_out("families with no affected pair", pedigree.families[without])

@@ -41,11 +41,20 @@ class Shape:
         self._known_relationships: dict[tuple[int, int], tuple[str, Prior]] = {}
 
     @cached_property
+    def founders(self) -> list[int]:
+        """For each member, a bit for each founder above them. Relatives have one in common."""
+        sets: list[int] = []
+        for member, (father, mother) in enumerate(self.parents):
+            sets.append(1 << member if father == FOUNDER else sets[father] | sets[mother])
+        return sets
+
+    @cached_property
     def inbred(self) -> list[int]:
         """The members whose parents are related."""
-        couples = enumerate(self.parents)
         return [
-            child for child, couple in couples if FOUNDER not in couple and self._lines(*couple)
+            child
+            for child, (father, mother) in enumerate(self.parents)
+            if father != FOUNDER and self.founders[father] & self.founders[mother]
         ]
 
     def relationship(self, a: int, b: int) -> tuple[str, Prior]:
@@ -66,7 +75,7 @@ class Shape:
         return sum(count * 0.5 ** (sum(climbs) + 1) for climbs, count in self._lines(a, b).items())
 
     def _lines(self, a: int, b: int) -> Lines:
-        if FOUNDER in (a, b):
+        if FOUNDER in (a, b) or not self.founders[a] & self.founders[b]:
             return Counter()
         if a == b:
             return Counter([(0, 0)])

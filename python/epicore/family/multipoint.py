@@ -92,7 +92,7 @@ class Multipoint:
         if seconds > LONG_SECONDS:
             core, members, _ = max(self._groups, key=lambda group: group.core.bits)
             log.info(
-                "this takes roughly %.0f min; the time doubles with each bit, and family %s has %s",
+                "this may take some %.0f min; the time doubles with each bit, and family %s has %s",
                 seconds / 60,
                 self._families.pedigree.families[members[0, 0]],
                 core.bits,

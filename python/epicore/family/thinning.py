@@ -14,7 +14,7 @@ import numpy as np
 from epicore import native
 from epicore.arrays import Ints
 from epicore.family.families import Families
-from epicore.family.kinship import FOUNDER, Shape
+from epicore.family.kinship import Shape
 from epicore.run.loop import Run
 
 WINDOW_CM = 5.0
@@ -61,12 +61,9 @@ def unrelated_people(families: Families, markers: Ints) -> Ints:
 @lru_cache(maxsize=4096)
 def _unrelated(shape: Shape, typed: tuple[bool, ...]) -> list[int]:
     """Members who descend from different founders, the typed founders among them."""
-    founders: list[set[int]] = []
-    for member, (father, mother) in enumerate(shape.parents):
-        founders.append({member} if father == FOUNDER else founders[father] | founders[mother])
-    chosen, used = [], set[int]()
-    for member in sorted(range(len(typed)), key=lambda member: len(founders[member])):
-        if typed[member] and used.isdisjoint(founders[member]):
+    chosen, used = [], 0
+    for member in sorted(range(len(typed)), key=lambda member: shape.founders[member].bit_count()):
+        if typed[member] and not used & shape.founders[member]:
             chosen.append(member)
-            used |= founders[member]
+            used |= shape.founders[member]
     return chosen
