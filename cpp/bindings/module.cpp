@@ -10,6 +10,7 @@ void bind_barcode(py::module_ module);
 void bind_evolve(py::module_ module);
 void bind_genotype(py::module_ module);
 void bind_linkage(py::module_ module);
+void bind_mdr(py::module_ module);
 void bind_output(py::module_ module);
 void bind_pedigree(py::module_ module);
 void bind_table(py::module_ module);
@@ -35,6 +36,7 @@ static void bind(py::module_ module) {
   bind_scan(module.def_submodule("scan"));
   bind_regressions(module.attr("scan"));
   bind_statistics(module.def_submodule("statistics"));
+  bind_mdr(module.def_submodule("mdr"));
 }
 
 }  // namespace epicore

@@ -29,8 +29,8 @@ py::dict measure(const Statistic& statistic, const Array<int64_t>& combinations,
 py::tuple scan(Scanner& scanner, const Statistic& statistic, const Array<int64_t>& units,
                int64_t top, double floor, int threads) {
   if (top < 1 || threads < 1) throw py::value_error("top and threads must be positive");
-  const auto hits =
-      without_gil([&] { return scanner.scan(statistic, view(units), top, floor, threads); });
+  const auto hits = without_gil(
+      [&] { return scanner.scan(statistic, view(units), top, {&floor, 1}, threads)[0]; });
   Array<double> merits(hits.size());
   Array<int64_t> snps({hits.size(), size_t(scanner.order())});
   for (size_t i = 0; i < hits.size(); ++i) {
@@ -53,6 +53,7 @@ void bind_case_control(py::module_ module, const char* name) {
 void bind_scan(py::module_ module) {
   py::class_<Statistic>(module, "Statistic", py::module_local())
       .def("measure", &measure, "combinations"_a, "threads"_a);
+  bind_case_control<make_info>(module, "info");
   bind_case_control<make_mdr>(module, "mdr");
 
   const auto create = [](const Planes& planes, const Array<int64_t>& snps, int order, int64_t leads,

@@ -135,7 +135,21 @@ class Counts {
     return Ints(packed_[k - shift] >> shift & (wide ? ~0u : 0xffffu));
   }
 
+  // Unless wide: slice k in the low half of each element, and slice k + 16 in the high half.
+  Bits two_slices(int k) const { return packed_[k]; }
+
+  void assign(const Counts& other, bool wide) { std::copy_n(other.packed_, used(wide), packed_); }
+
+  // No count falls below zero, so none borrows from the one that it is packed with.
+  void assign_rest(const Counts& whole, const Counts& a, const Counts& b, bool wide) {
+#pragma GCC unroll 16
+    for (int k = 0; k < used(wide); ++k)
+      packed_[k] = whole.packed_[k] - a.packed_[k] - b.packed_[k];
+  }
+
  private:
+  static int used(bool wide) { return wide ? kSlices : kSlices / 2; }
+
   Bits packed_[kSlices];
 };
 

@@ -27,10 +27,14 @@ double CaseControlTable::saturated_loss() const {
   return loss;
 }
 
+double CaseControlTable::deviance() const {
+  return std::max(0.0, loss_at_own_risk(all_controls, all_cases) - saturated_loss());
+}
+
 Finding CaseControlTable::g_test() const {
   Finding test{.df = -1, .samples = samples()};
   for (int cell = 0; cell < cells(); ++cell) test.df += total(cell) > 0;
-  test.stat = std::max(0.0, loss_at_own_risk(all_controls, all_cases) - saturated_loss());
+  test.stat = deviance();
   test.log_p = log_chi_square_tail(test.stat, test.df);
   return test;
 }

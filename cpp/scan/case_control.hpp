@@ -28,6 +28,7 @@ class CaseControlTable {
   double saturated_loss() const;
 
   // The G test of the whole table against one risk for all.
+  double deviance() const;
   Finding g_test() const;
 
   int64_t all_controls = 0, all_cases = 0;

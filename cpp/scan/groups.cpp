@@ -22,7 +22,27 @@ Groups Groups::split(const Planes& planes, int64_t snp) const {
 }
 
 std::vector<int32_t> Groups::count(const Planes& planes, std::span<const int64_t> snps) const {
-  return snps.empty() ? sizes_ : split(planes, snps[0]).count(planes, snps.subspan(1));
+  if (snps.empty()) return sizes_;
+  if (snps.size() > 2) return split(planes, snps[0]).count(planes, snps.subspan(1));
+  // The last two SNPs need no masks to be kept. A single one is read as a pair with itself.
+  const int64_t a = snps.front(), b = snps.back(), words = divide_up(samples_, 64);
+  std::vector<int32_t> counts((snps.size() == 2 ? 9 : 3) * size());
+  for (int group = 0; group < size(); ++group) {
+    const uint64_t* members = mask(group);
+    for (int first = 0; first < 3; ++first) {
+      int32_t cells[3] = {};
+      for (int64_t w = 0; w < words; ++w) {
+        const uint64_t row = members[w] & planes.carriers(a, first, w);
+        for (int second = 0; second < 3; ++second) {
+          cells[second] += std::popcount(row & planes.carriers(b, second, w));
+        }
+      }
+      for (int second = 0; second < 3; ++second) {
+        counts[((snps.size() == 2 ? 3 * second : 0) + first) * size() + group] += cells[second];
+      }
+    }
+  }
+  return counts;
 }
 
 }  // namespace epicore

@@ -1,4 +1,6 @@
 // The balanced accuracy of calling each cell high or low risk.
+#include "scan/mdr.hpp"
+
 #include "scan/case_control.hpp"
 
 namespace epicore {
@@ -33,16 +35,8 @@ class Mdr : public CaseControlStatistic {
   }
 
  private:
-  // Samples that lack a call count as half right, so that missing calls earn nothing.
   double accuracy(const CaseControlTable& table) const {
-    if (table.all_cases == 0 || table.all_controls == 0) return NAN;
-    int64_t sum = 0;
-    for (int cell = 0; cell < table.cells(); ++cell) {
-      sum +=
-          std::abs(table.cases(cell) * table.all_controls - table.controls(cell) * table.all_cases);
-    }
-    const double whole = 4.0 * planes_.samples() * table.all_controls * table.all_cases;
-    return 0.5 + double(sum) * table.samples() / whole;
+    return balanced_accuracy(table, planes_.samples());
   }
 
   Finding judge(const CaseControlTable& table) const override {
@@ -53,6 +47,17 @@ class Mdr : public CaseControlStatistic {
 };
 
 }  // namespace
+
+double balanced_accuracy(const CaseControlTable& table, int64_t samples) {
+  if (table.all_cases == 0 || table.all_controls == 0) return NAN;
+  int64_t sum = 0;
+  for (int cell = 0; cell < table.cells(); ++cell) {
+    sum +=
+        std::abs(table.cases(cell) * table.all_controls - table.controls(cell) * table.all_cases);
+  }
+  return 0.5 +
+         double(sum) * table.samples() / (4.0 * samples * table.all_controls * table.all_cases);
+}
 
 std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases) {
   return std::make_unique<Mdr>(planes, cases);

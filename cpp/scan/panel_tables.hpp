@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "genotype/row_sums.hpp"
-#include "scan/leaders.hpp"
+#include "genotype/panels.hpp"
+#include "scan/statistic.hpp"
 
 namespace epicore {
 
@@ -15,6 +15,12 @@ using Grid = std::array<std::array<Floats, 3>, 3>;
 struct Tally {
   Counts low, high, both;  // of the panel's planes; `both` counts missing calls
   float samples;
+
+  void read(const Counter* counters, bool wide, bool gaps) {
+    low.read(counters[0], wide);
+    high.read(counters[1], wide);
+    if (gaps) both.read(counters[2], wide);
+  }
 };
 
 // A group has a tally of all its members, and of those at each of the lead's other levels. The
@@ -39,25 +45,60 @@ class PanelTables {
   int groups() const { return tallies.size(); }
   bool has_gaps() const { return lead_has_gaps || panel_has_gaps; }
 
-  // A tally's samples by the panel SNP's level.
-  [[gnu::always_inline]] std::array<Floats, 3> levels(int group, int list, int slice) const {
-    const Tally& tally = tallies[group][list];
-    Floats second = to_floats(tally.low.slice(slice, wide));
-    Floats third = to_floats(tally.high.slice(slice, wide));
-    if (!panel_has_gaps) return {tally.samples - second - third, second, third};
-    const Floats missing = to_floats(tally.both.slice(slice, wide));
-    third -= missing;
-    return {tally.samples - second - third, second - missing, third};
+  int last_list() const { return lead_has_gaps ? kMissing : 2; }
+
+  // Turns to a panel, of which the SNPs before place `end_partner` of the search are wanted.
+  void open(const Panels& panels, int64_t number, int64_t end_partner,
+            std::span<const Notes> notes) {
+    const auto snps = panels.snps(panel = number);
+    panel_snps = snps.data();
+    panel_has_gaps = panels.has_gaps(panel);
+    end = std::min<int64_t>(kLanes, end_partner - panel * kLanes);
+    for (size_t i = 0; i < snps.size() && !notes.empty(); ++i) {
+      for (int n = 0; n < 3; ++n)
+        panel_notes[n].slice[i / kElements][i % kElements] = notes[snps[i]][n];
+    }
   }
 
-  [[gnu::always_inline]] Grid grid(int group, int slice) const {
-    Grid cells{levels(group, kEveryone, slice), levels(group, 1, slice), levels(group, 2, slice)};
+  // Turns to a lead, whose partners start at that place of the search.
+  void lead_with(const Planes& planes, int64_t snp, int64_t first_partner) {
+    lead = snp;
+    lead_has_gaps = planes.count(snp, kMissing) > 0;
+    first = std::max<int64_t>(0, first_partner - panel * kLanes);
+    if (lead_has_gaps) return;
+    for (GroupTallies& own : tallies) own[kMissing].samples = 0;
+  }
+
+  // `levels` and `grid` for any sum of tallies, given how to read a plane or a list's levels.
+  template <class Vector>
+  [[gnu::always_inline]] std::array<Vector, 3> levels_from(Vector samples, auto read) const {
+    const Vector second = read(&Tally::low), third = read(&Tally::high);
+    if (!panel_has_gaps) return {samples - second - third, second, third};
+    const Vector missing = read(&Tally::both);
+    return {samples - second - (third - missing), second - missing, third - missing};
+  }
+
+  [[gnu::always_inline]] auto grid_from(auto levels_of) const {
+    std::array cells{levels_of(kEveryone), levels_of(1), levels_of(2)};
     for (int b = 0; b < 3; ++b) cells[0][b] -= cells[1][b] + cells[2][b];
     if (lead_has_gaps) {
-      const auto missing = levels(group, 3, slice);
+      const auto missing = levels_of(kMissing);
       for (int b = 0; b < 3; ++b) cells[0][b] -= missing[b];
     }
     return cells;
+  }
+
+  // A tally's samples by the panel SNP's level.
+  [[gnu::always_inline]] std::array<Floats, 3> levels(int group, int list, int slice) const {
+    const Tally& tally = tallies[group][list];
+    return levels_from(tally.samples - Floats{}, [&](Counts Tally::* plane) {
+      return to_floats((tally.*plane).slice(slice, wide));
+    });
+  }
+
+  [[gnu::always_inline]] Grid grid(int group, int slice) const {
+    return grid_from([&](int list)
+                         __attribute__((always_inline)) { return levels(group, list, slice); });
   }
 
   // The members of a group that have both calls: the sum of its grid.

@@ -9,13 +9,13 @@
 
 namespace epicore {
 
-// A combination is a lead SNP, then order - 2 context SNPs, then a panel SNP, at rising places
-// in `snps`. Time grows with the lead's carriers, so rare SNPs should come first.
+// A combination's SNPs have rising places in `snps`. Time grows with the carriers of all but the
+// last, so rare SNPs should come first.
 struct Search {
   std::vector<int64_t> snps;
   int order;
-  int64_t leads;          // only this many of the first SNPs can lead
-  int64_t first_partner;  // panel SNPs start at this place
+  int64_t leads;          // only this many of the SNPs can come first
+  int64_t first_partner;  // those that can come last start at this place
 };
 
 class Scanner {
@@ -28,9 +28,10 @@ class Scanner {
   // Units vary in work, but any run of them is a fair sample of the whole.
   virtual int64_t units() const = 0;
 
-  // The `top` best hits of these units that reach `floor`, in no particular order.
-  virtual std::vector<Hit> scan(const Statistic& statistic, std::span<const int64_t> units,
-                                int64_t top, double floor, int threads) = 0;
+  // For each ranking, the `top` best hits of these units that reach its floor, in no order.
+  virtual std::vector<std::vector<Hit>> scan(const Examiner& examiner,
+                                             std::span<const int64_t> units, int64_t top,
+                                             std::span<const double> floors, int threads) = 0;
 };
 
 }  // namespace epicore

@@ -23,10 +23,11 @@ struct Finding {
   double effect = NAN, error = NAN;  // of a product term
 };
 
-class Statistic {
+// What a scan shows its tables to. It keeps one or more rankings of the combinations.
+class Examiner {
  public:
-  explicit Statistic(const Planes& planes) : planes_(planes), groups_(planes) {}
-  virtual ~Statistic() = default;
+  explicit Examiner(const Planes& planes) : planes_(planes), groups_(planes) {}
+  virtual ~Examiner() = default;
 
   const Planes& planes() const { return planes_; }
   const Groups& groups() const { return groups_; }
@@ -34,10 +35,8 @@ class Statistic {
   // Empty, or what the screen wants to know of each SNP. A scan puts these in its tables.
   const std::vector<Notes>& notes() const { return notes_; }
 
-  // Offers every combination in the tables that is not proven to fall short of the floor.
-  virtual void examine(const PanelTables& tables, Leaders& leaders) const = 0;
-
-  virtual Finding measure(std::span<const int64_t> snps) const = 0;
+  virtual int rankings() const = 0;
+  virtual void nominate(const PanelTables& tables, std::span<Leaders> leaders) const = 0;
 
  protected:
   const Planes& planes_;
@@ -45,6 +44,22 @@ class Statistic {
   std::vector<Notes> notes_;
 };
 
+class Statistic : public Examiner {
+ public:
+  using Examiner::Examiner;
+
+  // Offers every combination in the tables that is not proven to fall short of the floor.
+  virtual void examine(const PanelTables& tables, Leaders& leaders) const = 0;
+
+  virtual Finding measure(std::span<const int64_t> snps) const = 0;
+
+  int rankings() const final { return 1; }
+  void nominate(const PanelTables& tables, std::span<Leaders> leaders) const final {
+    examine(tables, leaders[0]);
+  }
+};
+
+std::unique_ptr<Statistic> make_info(const Planes& planes, std::span<const bool> cases);
 std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases);
 
 }  // namespace epicore

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace epicore {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 constexpr int64_t kWidestPanel = 512;
 constexpr int64_t kListedSamples = 1 << 22;          // leads x samples: bounds a thread's lists
 constexpr int64_t kCountedCalls = int64_t{1} << 34;  // leads x partners x samples: bounds time
+constexpr int64_t kLeastPivots = 16, kMostPivots = 256;
 
 __int128 choose(int64_t n, int k) {
   __int128 ways = 1;
@@ -40,12 +42,20 @@ UnitPlan::UnitPlan(const Search& search, int64_t samples) : search_(search) {
   if (search.leads > snps || search.first_partner < 0) throw std::out_of_range("unusable sets");
   // Every cell of the context has lists and counters of its own, whatever the samples.
   const int64_t effort = std::max<int64_t>(samples, 400 * std::pow(3, search.order - 2));
-  const int64_t most_leads = search.order == 2 ? std::clamp<int64_t>(snps / 16, 64, 256) : 256;
-  block_ = std::clamp<int64_t>(kListedSamples / effort, 8, most_leads);
-  run_ = round_up(std::max<int64_t>(1, kCountedCalls / (block_ * effort)), kWidestPanel);
-  blocks_ = divide_up(search.leads, block_);
-  runs_ = divide_up(snps, run_);
-  const __int128 size = choose(snps, search.order - 2) * blocks_ * runs_;
+  if (search.order == 2) {
+    leads_ =
+        std::clamp<int64_t>(kListedSamples / effort, 8, std::clamp<int64_t>(snps / 16, 64, 256));
+  } else {
+    leads_ = kMostLeads;
+    const int64_t affordable = kCountedCalls / (leads_ * kWidestPanel * effort);
+    pivots_ = std::clamp(std::min(affordable, snps / 2), kLeastPivots, kMostPivots);
+    pivot_blocks_ = divide_up(search.leads, pivots_);
+  }
+  partners_ =
+      round_up(std::max<int64_t>(1, kCountedCalls / (pivots_ * leads_ * effort)), kWidestPanel);
+  lead_blocks_ = divide_up(search.order == 2 ? search.leads : snps, leads_);
+  runs_ = divide_up(snps, partners_);
+  const __int128 size = choose(snps, search.order - 3) * pivot_blocks_ * lead_blocks_ * runs_;
   if (size >> 62) throw std::overflow_error("too many combinations");
   size_ = size;
   // Stepping through the units by the golden ratio mixes the heavy and the empty ones evenly.
@@ -56,16 +66,22 @@ UnitPlan::UnitPlan(const Search& search, int64_t samples) : search_(search) {
 Unit UnitPlan::operator[](int64_t number) const {
   if (number < 0 || number >= size_) throw std::out_of_range("no such unit");
   number = __int128(number) * stride_ % size_;
-  const int64_t snps = search_.snps.size(), run = number % runs_, block = number / runs_ % blocks_;
-  Unit unit{.context = combination_at(number / runs_ / blocks_, search_.order - 2, snps),
-            .first_lead = block * block_,
-            .end_lead = std::min((block + 1) * block_, search_.leads),
-            .first_partner = std::max({run * run_, block * block_ + 1, search_.first_partner}),
-            .end_partner = std::min((run + 1) * run_, snps)};
-  if (!unit.context.empty()) {
-    unit.end_lead = std::min(unit.end_lead, unit.context.front());
-    unit.first_partner = std::max(unit.first_partner, unit.context.back() + 1);
+  const auto next_digit = [&](int64_t base) { return std::exchange(number, number / base) % base; };
+  const int64_t snps = search_.snps.size(), first_partner = next_digit(runs_) * partners_,
+                first_lead = next_digit(lead_blocks_) * leads_;
+  Unit unit{.first_lead = first_lead,
+            .end_lead = std::min(first_lead + leads_, search_.order == 2 ? search_.leads : snps),
+            .first_partner = std::max(first_partner, search_.first_partner),
+            .end_partner = std::min(first_partner + partners_, snps)};
+  if (search_.order > 2) {
+    unit.first_pivot = next_digit(pivot_blocks_) * pivots_;
+    unit.context = combination_at(number, search_.order - 3, snps);
+    const int64_t after_pivot = unit.context.empty() ? unit.end_lead - 1 : unit.context.front();
+    const int64_t before_lead = unit.context.empty() ? unit.first_pivot : unit.context.back();
+    unit.end_pivot = std::min({unit.first_pivot + pivots_, search_.leads, after_pivot});
+    unit.first_lead = std::max(first_lead, before_lead + 1);
   }
+  unit.first_partner = std::max(unit.first_partner, unit.first_lead + 1);
   return unit;
 }
 

@@ -11,7 +11,7 @@ from reference import scan as reference
 from support import random_cases, random_genotypes
 
 scan = partial(epicore.scan, clump=False)
-STATS = ["boost", "mdr"]
+STATS = ["boost", "mdr", "info"]
 
 
 def combinations_of(result):
@@ -69,12 +69,13 @@ def test_the_screen_loses_no_leader(instruction_set, stat, snps):
     assert combinations_of(result) == list(map(tuple, best.tolist()))
 
 
+@pytest.mark.parametrize("stat", ["mdr", "info"])
 @pytest.mark.parametrize("order", [3, 4])
-def test_higher_orders_equal_the_twin(instruction_set, order):
+def test_higher_orders_equal_the_twin(instruction_set, order, stat):
     rng = np.random.default_rng(order)
     X, y = random_genotypes(rng, 300, 9, 0.05), random_cases(rng, 300, 0.4)
-    expected = reference.scan(X, y, "mdr", order)
-    result = scan(X, y, stat="mdr", order=order, top=1000)
+    expected = reference.scan(X, y, stat, order)
+    result = scan(X, y, stat=stat, order=order, top=1000)
     assert len(result) == len(expected)
     assert_rows_equal(result, expected)
 

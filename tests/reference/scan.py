@@ -148,7 +148,13 @@ def qmdr(calls, y):
     return row
 
 
-STATISTICS = {"boost": boost, "mdr": mdr}
+def info(counts, samples):
+    g, df = g_test(counts)
+    stat = g / (2 * counts.sum())
+    return {"merit": stat, "stat": stat, "df": df, "p": chi2.sf(g, df) if df else 1}
+
+
+STATISTICS = {"boost": boost, "mdr": mdr, "info": info}
 
 
 def measure(X, y, snps, stat, covariates=None):

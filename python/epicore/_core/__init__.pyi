@@ -4,6 +4,7 @@ from . import barcode as barcode
 from . import evolve as evolve
 from . import genotype as genotype
 from . import linkage as linkage
+from . import mdr as mdr
 from . import output as output
 from . import pedigree as pedigree
 from . import relief as relief

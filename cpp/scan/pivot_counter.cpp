@@ -1,0 +1,189 @@
+#include "scan/pivot_counter.hpp"
+
+namespace epicore {
+namespace {
+
+constexpr int kWholesKept = 256;  // leads x groups, so that their tallies stay in the cache
+constexpr int kLeastLeads = 8;
+
+void subtract(Tally& rest, const Tally& whole, const Tally& a, const Tally& b, bool wide,
+              bool gaps) {
+  rest.low.assign_rest(whole.low, a.low, b.low, wide);
+  rest.high.assign_rest(whole.high, a.high, b.high, wide);
+  if (gaps) rest.both.assign_rest(whole.both, a.both, b.both, wide);
+  rest.samples = whole.samples - a.samples - b.samples;
+}
+
+}  // namespace
+
+void PivotCounter::scan(const Unit& unit, const Examiner& examiner, std::span<Leaders> leaders) {
+  Groups groups = examiner.groups();
+  tables_.context.clear();
+  for (int64_t place : unit.context) {
+    tables_.context.push_back(search_.snps[place]);
+    groups = groups.split(planes_, search_.snps[place]);
+  }
+  tables_.context.emplace_back();
+  tables_.tallies.resize(3 * groups.size());
+
+  const int64_t leads = unit.end_lead - unit.first_lead;
+  const int64_t turns = divide_up(leads, std::max(kWholesKept / groups.size(), kLeastLeads));
+  for (int64_t turn = 0; turn < turns; ++turn) {
+    Unit part = unit;
+    part.first_lead = unit.first_lead + leads * turn / turns;
+    part.end_lead = unit.first_lead + leads * (turn + 1) / turns;
+    part.first_partner = std::max(unit.first_partner, part.first_lead + 1);
+    if (!part.empty()) scan_leads(part, groups, examiner, leaders);
+  }
+}
+
+void PivotCounter::scan_leads(const Unit& unit, const Groups& groups, const Examiner& examiner,
+                              std::span<Leaders> leaders) {
+  const int size = groups.size();
+  pairs_.prepare(unit, groups);
+  note_leads(unit.first_lead, unit.end_lead);
+  wholes_.reserve((unit.end_lead - unit.first_lead) * size);
+  tables_.wide = pairs_.tables().wide;
+  for (int64_t panel = unit.first_partner / kLanes; panel * kLanes < unit.end_partner; ++panel) {
+    tables_.open(panels_, panel, unit.end_partner, examiner.notes());
+    int64_t end_lead = unit.first_lead;
+    pairs_.count(unit, panel, {}, [&](const PanelTables& pair) {
+      GroupTallies* whole = &wholes_[(end_lead++ - unit.first_lead) * size];
+      for (int g = 0; g < size; ++g) {
+        for (int list = 1; list <= pair.last_list(); ++list) {
+          const Tally& own = pair.tallies[g][list];
+          whole[g][list].low.assign(own.low, pair.wide);
+          whole[g][list].high.assign(own.high, pair.wide);
+          if (pair.panel_has_gaps) whole[g][list].both.assign(own.both, pair.wide);
+          whole[g][list].samples = own.samples;
+        }
+      }
+    });
+    for (int64_t pivot = unit.first_pivot; pivot < std::min(unit.end_pivot, end_lead - 1);
+         ++pivot) {
+      gather(tables_.context.back() = search_.snps[pivot], groups);
+      count(kEveryone, 0, pairs_.tables().tallies.data());
+      for (int64_t place = std::max(unit.first_lead, pivot + 1); place < end_lead; ++place) {
+        const int64_t lead = place - unit.first_lead;
+        tables_.lead_with(planes_, search_.snps[place], std::max(place + 1, unit.first_partner));
+        for (int list = 1; list <= tables_.last_list(); ++list) {
+          count(list, lead, &wholes_[lead * size]);
+        }
+        examiner.nominate(tables_, leaders);
+      }
+    }
+  }
+}
+
+void PivotCounter::note_leads(int64_t first_lead, int64_t end_lead) {
+  const int64_t samples = planes_.samples();
+  lead_bits_.resize(planes_.words() * 64 + 1);
+  for (int plane : {0, 1}) {
+    for (int64_t first = 0; first < samples; first += kLanes) {
+      Bits block[kMostLeads] = {};
+      for (int64_t place = first_lead; place < end_lead; ++place) {
+        block[place - first_lead] =
+            load<Bits>(planes_.plane(search_.snps[place], plane) + first / 64);
+      }
+      transpose_bits(block);
+      for (int i = 0; i < kLanes; ++i) lead_bits_[first + i][plane] = block[i % 32][i / 32];
+    }
+  }
+  for (int64_t place = first_lead; place < end_lead; ++place) {
+    for (int level = 0; level < 4; ++level) {
+      densities_[place - first_lead][level] =
+          64.0f * planes_.count(search_.snps[place], level) / samples;
+    }
+  }
+}
+
+// Lists the pivot's carriers by level and group, and the leads' planes in that order. A lead's
+// lists then come from a few full words, where the study's own would be many and nearly empty.
+void PivotCounter::gather(int64_t pivot, const Groups& groups) {
+  const int64_t words = divide_up(planes_.samples(), 64);
+  const uint32_t blank = panels_.blank_row();
+  size_t used = 0, longest = 0;
+  segments_.clear();
+  for (int level = 1; level <= (planes_.count(pivot, kMissing) ? kMissing : 2); ++level) {
+    const Level carried(planes_, pivot, level);
+    for (int g = 0; g < groups.size(); ++g) {
+      const size_t room = used + groups.members(g) + kLanes + kListSlack + 64;
+      if (carriers_.size() < room) carriers_.resize(room + room / 4);
+      const double expected =
+          1.0 * groups.members(g) * planes_.count(pivot, level) / planes_.samples();
+      const uint64_t* mask = groups.mask(g);
+      uint32_t* begin = &carriers_[used];
+      uint32_t* end =
+          list_rows(begin, 0, words, expected, [=](int64_t w) { return mask[w] & carried(w); });
+      std::fill_n(end, 64, blank);
+      segments_.push_back({uint32_t(used), uint32_t(end - begin)});
+      longest = std::max<size_t>(longest, end - begin);
+      used += round_up(end - begin, 64);
+    }
+  }
+  std::fill_n(&carriers_[used], kLanes, blank);
+  if (entries_.size() < longest + kListSlack) entries_.resize(longest + kListSlack);
+
+  words_ = round_up(used + 1, kLanes) / 64;
+  lead_planes_.resize(2 * kMostLeads * words_);
+  for (size_t first = 0; first < used; first += kLanes) {
+    alignas(Bits) uint32_t blocks[2][kMostLeads][kElements];
+    for (int e = 0; e < kElements; ++e) {
+#pragma GCC unroll 8
+      for (int k = 0; k < 32; ++k) {
+        const auto [low, high] = lead_bits_[carriers_[first + 32 * e + k]];
+        blocks[0][k][e] = low, blocks[1][k][e] = high;
+      }
+    }
+    for (int plane : {0, 1}) {
+      Bits block[kMostLeads];
+      std::memcpy(block, blocks[plane], sizeof block);
+      transpose_bits(block);
+      for (int lead = 0; lead < kMostLeads; ++lead) {
+        store(&lead_planes_[(2 * lead + plane) * words_ + first / 64], block[lead]);
+      }
+    }
+  }
+}
+
+// Fills in one list's tally for every group at every level of the pivot.
+void PivotCounter::count(int list, int64_t lead, const GroupTallies* whole) {
+  const int size = tables_.groups() / 3;
+  for (int g = 0; g < size; ++g) {
+    Tally &first = tables_.tallies[g][list], &second = tables_.tallies[size + g][list],
+          &third = tables_.tallies[2 * size + g][list];
+    const Tally* typed = &whole[g][list];
+    if (std::ssize(segments_) > 2 * size) {
+      count_segment(segments_[2 * size + g], list, lead, second);
+      count_segment({}, list, lead, third);
+      subtract(first, *typed, second, third, tables_.wide, tables_.panel_has_gaps);
+      typed = &first;
+    }
+    count_segment(segments_[g], list, lead, second);
+    count_segment(segments_[size + g], list, lead, third);
+    subtract(first, *typed, second, third, tables_.wide, tables_.panel_has_gaps);
+  }
+}
+
+void PivotCounter::count_segment(Segment segment, int list, int64_t lead, Tally& tally) {
+  const Row<2>* rows = panels_.rows(tables_.panel);
+  const uint32_t* carriers = carriers_.data();
+  Counter counters[3];
+  if (list == kEveryone) {
+    tally.samples = segment.samples;
+    sum_rows(counters, tables_.panel_has_gaps, round_up(segment.samples, kStep),
+             [rows, own = carriers + segment.start](int64_t i) { return rows[own[i]]; });
+  } else {
+    const uint64_t* low = &lead_planes_[2 * lead * words_];
+    const int64_t first = segment.start / 64, words = divide_up(segment.samples, 64);
+    uint32_t* entries = entries_.data();
+    uint32_t* end = list_rows(entries, first, first + words, densities_[lead][list] * words,
+                              Level(low, low + words_, list));
+    tally.samples = end - entries;
+    sum_rows(counters, tables_.panel_has_gaps, pad_rows(entries, end, 64 * words_ - 1).size(),
+             [=](int64_t i) { return rows[carriers[entries[i]]]; });
+  }
+  tally.read(counters, tables_.wide, tables_.panel_has_gaps);
+}
+
+}  // namespace epicore
