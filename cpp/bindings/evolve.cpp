@@ -1,7 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "evolve/register.hpp"
 #include "evolve/selection.hpp"
-#include "evolve/subsets.hpp"
+#include "evolve/trees.hpp"
 
 namespace epicore {
 namespace {
@@ -26,6 +26,13 @@ Genes draw_subsets(int64_t count, int64_t order, int32_t columns, Random& random
     draw_subset({subsets.mutable_data(n), size_t(order)}, columns, random);
   }
   return subsets;
+}
+
+Genes sow(int64_t count, int order, int64_t columns, auto fill) {
+  if (order < 1 || order > columns) throw py::value_error("too few columns for a tree");
+  Genes trees({count, int64_t{order}});
+  fill(std::span(trees.mutable_data(), trees.size()));
+  return trees;
 }
 
 py::tuple enter(Register& known, const Genes& individuals) {
@@ -63,6 +70,19 @@ void bind_evolve(py::module_ module) {
   module.def("neighbors", [](const Genes& subset, int32_t reach, const Genes& lowest,
                              const Genes& highest) {
     return to_rows(neighbors(view(subset), reach, view(lowest), view(highest)), subset.size());
+  });
+  module.def("deal_trees", [](int64_t count, int order, int32_t columns, Random& random) {
+    return sow(count, order, columns, [&](Subset all) { deal_trees(all, order, columns, random); });
+  });
+  module.def("spin_trees",
+             [](int64_t count, int order, const Array<double>& weights, Random& random) {
+               return sow(count, order, weights.size(),
+                          [&](Subset all) { spin_trees(all, order, view(weights), random); });
+             });
+  module.def("breed_trees", [](const Genes& parents, const Array<double>& fitness, int32_t columns,
+                               double crossover_rate, double mutation_rate, Random& random) {
+    const Breeding breeding{columns, crossover_rate, mutation_rate, swap_leaves};
+    return to_rows(breed(view(parents), view(fitness), breeding, 0, random), parents.shape(1));
   });
   module.def("breed",
              [](const Genes& parents, const Array<double>& fitness, int32_t columns,

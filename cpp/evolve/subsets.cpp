@@ -59,6 +59,10 @@ void crossover(Subset a, Subset b, int32_t site) {
   std::swap_ranges(a.begin(), std::ranges::lower_bound(a, site), b.begin());
 }
 
+void swap_left_parts(Subset a, Subset b, int32_t columns, Random& random) {
+  crossover(a, b, draw_site(a, b, columns, random));
+}
+
 void mutate(Subset subset, int32_t columns, Random& random) {
   if (std::ssize(subset) == columns) return;
   const int32_t column = draw_unchosen(subset, columns, random);
@@ -99,9 +103,7 @@ std::vector<int32_t> breed(std::span<const int32_t> parents, std::span<const dou
       const Subset a = child(n), b = child(n + 1);
       copy(tournament(fitness, 2, random), n);
       copy(tournament(fitness, 2, random), n + 1);
-      if (random.chance(breeding.crossover_rate)) {
-        crossover(a, b, draw_site(a, b, breeding.columns, random));
-      }
+      if (random.chance(breeding.crossover_rate)) breeding.cross(a, b, breeding.columns, random);
       for (const Subset one : {a, b}) {
         if (random.chance(breeding.mutation_rate)) mutate(one, breeding.columns, random);
       }

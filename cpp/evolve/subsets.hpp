@@ -32,9 +32,13 @@ void mutate(Subset subset, int32_t columns, Random& random);
 std::vector<int32_t> neighbors(ConstSubset subset, int32_t reach, ConstSubset lowest,
                                ConstSubset highest);
 
+// Crosses over at a drawn site.
+void swap_left_parts(Subset a, Subset b, int32_t columns, Random& random);
+
 struct Breeding {
   int32_t columns;
   double crossover_rate, mutation_rate;
+  decltype(&swap_left_parts) cross = swap_left_parts;
 };
 
 // The next generation: the fittest individual, then the children of binary tournaments' winners.

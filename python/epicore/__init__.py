@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from epicore import kernels as kernels
     from epicore import simulate as simulate
     from epicore.association.barcodes import barcodes as barcodes
+    from epicore.association.gp import gp as gp
+    from epicore.association.mdr import mdr as mdr
     from epicore.association.rank import rank as rank
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
@@ -37,9 +39,11 @@ _HOMES = {
     "SURFstar": "estimators.relief",
     "TuRF": "estimators.relief",
     "barcodes": "association.barcodes",
+    "gp": "association.gp",
     "ibd": "family.ibd",
     "kernels": "kernels",
     "linkage": "family.linkage",
+    "mdr": "association.mdr",
     "rank": "association.rank",
     "read": "inputs",
     "scan": "association.scan",

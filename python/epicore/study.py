@@ -36,6 +36,14 @@ class Snps:
     def take(self, snps: Ints | Bools) -> Snps:
         return Snps(**{key: held[snps] for key, held in vars(self).items() if held is not None})
 
+    def genotype(self, snp: int, dosage: int) -> str:
+        """Allele letters where both are known, such as AG or A/ATT; otherwise the count."""
+        counted, other = ("", "") if self.alleles is None else self.alleles[snp].tolist()
+        if not (counted.isalpha() and other.isalpha()):
+            return str(dosage)
+        pair = sorted([counted] * dosage + [other] * (2 - dosage))
+        return ("" if len(counted) == len(other) == 1 else "/").join(pair)
+
 
 @dataclass(frozen=True)
 class SampleIds:

@@ -41,7 +41,9 @@ def tabulate(
     return {
         "order": orders,
         "snps": _cells([[str(snps.names[item // 3]) for item in items] for items in barcodes]),
-        "genotypes": _cells([[_genotype(snps, item) for item in items] for items in barcodes]),
+        "genotypes": _cells(
+            [[snps.genotype(*divmod(item, 3)) for item in items] for items in barcodes]
+        ),
         "controls": controls,
         "cases": cases,
         "difference": controls - cases,
@@ -60,13 +62,3 @@ def tabulate(
 
 def _cells(lists: list[list[str]]) -> NDArray[np.str_]:
     return np.array([",".join(parts) for parts in lists], str)
-
-
-def _genotype(snps: Snps, item: int) -> str:
-    """Allele letters where both are known, such as AG or A/ATT; otherwise the count."""
-    snp, dosage = divmod(item, 3)
-    counted, other = ("", "") if snps.alleles is None else snps.alleles[snp].tolist()
-    if not (counted.isalpha() and other.isalpha()):
-        return str(dosage)
-    pair = sorted([counted] * dosage + [other] * (2 - dosage))
-    return ("" if len(counted) == len(other) == 1 else "/").join(pair)

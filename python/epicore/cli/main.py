@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 COMMANDS = {
     "scan": "test every pair of SNPs, or larger combination, and list the best",
     "rank": "rank features by their Relief score, which sees interactions",
+    "mdr": "find the best MDR model of each order, by cross-validation",
+    "gp": "evolve MDR models, where there are too many SNPs to try them all",
     "barcodes": "find the sets of genotypes that differ most between cases and controls",
     "linkage": "find the regions that affected relatives share together",
     "simulate": "make data with a known answer",

@@ -3,6 +3,14 @@
 from argparse import ArgumentParser
 
 
+def add_filter_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--filter",
+        metavar="METHOD:N",
+        help="search only the N SNPs that turf, surf, multisurf or relieff ranks best",
+    )
+
+
 def add_study_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", help="a table, a PLINK .bed, .pgen, .ped or .raw, a VCF or a BCF"

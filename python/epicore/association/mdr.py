@@ -1,0 +1,170 @@
+"""`mdr`: multifactor dimensionality reduction, with cross-validation."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epicore import native
+from epicore.association.cross_validation import Validation, Validator, draw_folds
+from epicore.association.interaction import information_gains, log_interaction_p
+from epicore.association.mdr_model import HIGH, LOW, Model
+from epicore.association.orders import Order, parse_orders, possible_orders
+from epicore.association.search import MOST_ORDER
+from epicore.association.snp_filter import SnpFilter, without_constants
+from epicore.errors import require_count
+from epicore.inputs import StudyOptions, prepare
+from epicore.provenance import log
+from epicore.result import Result
+from epicore.run.loop import Run
+from epicore.run.permutations import MOST_PERMUTATIONS, permutation_test, shuffle
+from epicore.run.progress import duration
+from epicore.study import Study
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Comm
+
+SLOW_SEARCH_SECONDS = 1.0
+
+
+def mdr(
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    order: Order = "1-3",
+    folds: int = 10,
+    filter: str | None = None,
+    permutations: int | None = None,
+    within: Any = None,
+    seed: int = 0,
+    checkpoint: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+    comm: Comm | None = None,
+    **options: Unpack[StudyOptions],
+) -> Result:
+    """The best MDR model of each order: the one that wins most folds of a cross-validation.
+
+    `test_accuracy` is that of each fold's own winner on the samples that it never saw, and `p_adj`
+    compares it with the same procedure on shuffles. `filter`, such as "turf:100", narrows each
+    training set's search to its best SNPs. A quantitative outcome has t statistics for accuracies.
+    """
+    orders = parse_orders(order, most=MOST_ORDER)
+    snp_filter = SnpFilter.parse(filter, orders[-1])
+    require_count("folds", folds, 2, native.core.mdr.MOST_FOLDS)
+    require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
+    require_count("seed", seed, 0)
+    run = Run.start(threads, comm)
+    study = prepare(X, y, run.threads, within=within, **options)
+    study.cases("mdr")
+    study = without_constants(study, orders[0], run.threads)
+    orders = possible_orders(orders, len(study.snps))
+    fold, strata = draw_folds(study, folds, seed), study.strata(within)
+    parameters = {"order": orders, "folds": folds, "filter": filter, "permutations": permutations}
+    provenance = study.origin.describe("mdr", seed=seed, **parameters)
+    run = run.resumable(checkpoint, provenance, study)
+    validator = Validator(study, snp_filter, run.threads)
+
+    started = time.monotonic()
+    # The highest order comes first, in case it is refused.
+    found = [validator.validate(study.y, fold, size, run) for size in reversed(orders)][::-1]
+    if permutations != 0 and (seconds := time.monotonic() - started) > SLOW_SEARCH_SECONDS:
+        log.info(
+            "the search took %s, and each permutation repeats it; --permutations 0 skips them",
+            duration(seconds),
+        )
+
+    def by_chance(size: int, rng: np.random.Generator, run: Run) -> float:
+        moved = shuffle(rng, study.samples, strata)  # folds move too, and so stay stratified
+        return validator.validate(study.y[moved], fold[moved], size, run).test_score
+
+    rows, models, nulls = [], [], []
+    for size, validation in zip(orders, found, strict=True):
+        test = permutation_test(
+            run,
+            np.array([validation.test_score]),
+            partial(by_chance, size),
+            permutations=permutations,
+            seed=seed,
+            searches=len(orders),
+        )
+        row, model = _describe(study, validator, validation, test.p_adj[0], len(orders))
+        rows.append(row)
+        models.append(model)
+        nulls.append(test.null)
+
+    observed = [validation.test_score for validation in found]
+    details: dict[str, Any] = {
+        "orders": orders,
+        "observed": observed,
+        "null": nulls,
+        "models": models,
+    }
+    if validator.binary:
+        in_models = np.unique([snp for model in models for snp in model["columns"]])
+        details["graph"] = information_gains(study, in_models)
+    return Result(
+        {name: np.array([row[name] for row in rows]) for name in rows[0]}, provenance, details
+    )
+
+
+def _describe(
+    study: Study, validator: Validator, validation: Validation, p_adj: float, searches: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """An order's row of the table, and its model's entry in the details."""
+    snps, wins = validator.most_consistent(validation.winners)
+    order, names = len(snps), study.snps.names
+    model = Model.fit(validator.cells(snps), study.y, order)
+    score = "accuracy" if validator.binary else "t"
+    row: dict[str, Any] = {
+        "order": order,
+        "snps": ",".join(str(names[snp]) for snp in snps),
+        f"train_{score}": validation.training.mean(),
+        f"test_{score}": validation.test_score,
+        "cvc": wins,
+        "p_adj": p_adj,
+        score: validator.whole_score(snps),
+    }
+    if validator.binary:
+        row |= _risk_columns(model, order, searches * math.comb(len(names), order))
+    genotypes = [[study.snps.genotype(snp, dosage) for dosage in range(3)] for snp in snps]
+    cells = np.array(["+".join(cell) for cell in product(*genotypes)])
+    row["n"] = model.samples.sum()
+    row["high_risk"], row["low_risk"] = (
+        ",".join(cells[model.labels == side]) for side in (HIGH, LOW)
+    )
+
+    per_cell = {"labels": model.labels, "samples": model.samples}
+    per_cell |= {"cases": model.sums.astype(int)} if validator.binary else {"sums": model.sums}  # type: ignore[dict-item]
+    return row, {
+        "snps": names[list(snps)],
+        "columns": snps,
+        "genotypes": genotypes,
+        **{name: values.reshape((3,) * order) for name, values in per_cell.items()},
+        "fold_snps": names[validation.winners],
+        "fold_training": validation.training,
+        "fold_testing": validation.testing,
+    }
+
+
+def _risk_columns(model: Model, order: int, candidates: int) -> dict[str, float]:
+    table = model.two_by_two()
+    return {
+        "sensitivity": _share(table.exposed_cases, table.other_cases),
+        "specificity": _share(table.other_controls, table.exposed_controls),
+        "odds_ratio": table.odds_ratio().value,
+        # The model was picked from all the candidates, so Bonferroni's rule counts them all.
+        "interaction_p_adj": np.exp(
+            np.minimum(0, log_interaction_p(model, order) + math.log(candidates))
+        ),
+    }
+
+
+def _share(right: int, wrong: int) -> float:
+    return right / (right + wrong) if right + wrong else math.nan
