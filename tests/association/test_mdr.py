@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.stats import chi2
+from scipy.stats import chi2, ttest_ind
 
 import epicore
 from epicore import native
@@ -95,7 +95,7 @@ def test_scans_of_higher_orders_lose_no_leader(
     candidates = all_combinations(snps, order)
     statistic = getattr(native.core.scan, stat)(Genotypes.pack(X)[0].planes(), y == 1)
     best = candidates[np.argsort(-statistic.measure(candidates, 2)["merit"], kind="stable")[:100]]
-    result = epicore.scan(X, y, stat=stat, order=order, top=100, threads=2)
+    result = epicore.scan(X, y, stat=stat, order=order, top=100, clump=False, threads=2)
     assert np.transpose([result[f"snp{i + 1}"] for i in range(order)]).tolist() == best.tolist()
 
 
@@ -171,6 +171,39 @@ def test_the_filter_sees_only_each_training_set(monkeypatch):
         kept = np.sort(epicore.rank(*train, turf=True)["snp"][:5])
         best = epicore.scan(train[0][:, kept], train[1], stat="mdr")
         assert winner.tolist() == kept[[best["snp1"][0], best["snp2"][0]]].tolist()
+
+
+def test_a_filtered_scan_allows_for_the_filter(monkeypatch):
+    X, y = planted(snps=40)
+    whole, filtered = (epicore.scan(X, y, filter=option) for option in (None, "turf:5"))
+    assert filtered.details["combinations"] == 10
+    assert [filtered[name][0] for name in ("snp1", "snp2")] == [2, 7]
+    assert filtered["p_adj"][0] == whole["p_adj"][0]
+
+    outcomes, choose = set(), SnpFilter.choose
+    monkeypatch.setattr(SnpFilter, "choose", lambda *a: outcomes.add(a[2].tobytes()) or choose(*a))
+    epicore.scan(X, y, filter="MultiSURF*:5", permutations=3)
+    assert len(outcomes) == 4
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_quantitative_trait(order):
+    X, y = planted()
+    X, y = X[:, 1:8], y + np.random.default_rng(1).normal(size=len(y))
+    X[:20, 1] = -1
+    result = epicore.mdr(X, y, order=order, folds=3, permutations=0)
+    fold, high, low = draw_folds(prepare(X, y, 1), 3, 0), [], []
+    for number, winner in enumerate(result.details["models"][0]["fold_snps"].tolist()):
+        rows = scan_reference.scan(X[fold != number], y[fold != number], "qmdr", order)
+        assert tuple(winner) == max(rows, key=lambda snps: rows[snps]["stat"])
+        training = result.details["models"][0]["fold_training"][number]
+        assert training == pytest.approx(rows[tuple(winner)]["stat"])
+        calls = X[:, winner]
+        train = (fold != number) & (calls >= 0).all(axis=1)
+        for i in np.flatnonzero(fold == number):
+            if (alike := train & (calls == calls[i]).all(axis=1)).any():
+                (high if y[alike].mean() >= y[train].mean() else low).append(y[i])
+    assert result["test_t"][0] == pytest.approx(ttest_ind(high, low).statistic)
 
 
 def test_folds_are_stratified():

@@ -116,7 +116,7 @@ class Validator:
                 self._chosen[key] = self._filter.choose(study, y, run)
             chosen = self._chosen[key]
         planes, core = study.genotypes.take_snps(chosen).planes(run.threads), native.core.scan
-        statistic = core.mdr(planes, y == 1)
+        statistic = core.mdr(planes, y == 1) if self.binary else core.qmdr(planes, y)
         places = np.arange(len(chosen))
         if order == 1:
             merits = statistic.measure(places[:, None], run.threads)["merit"]

@@ -62,7 +62,8 @@ def mdr(
     require_count("seed", seed, 0)
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, **options)
-    study.cases("mdr")
+    if study.require_trait().type != "quantitative":
+        study.cases("mdr")
     study = without_constants(study, orders[0], run.threads)
     orders = possible_orders(orders, len(study.snps))
     fold, strata = draw_folds(study, folds, seed), study.strata(within)

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from epicore.arrays import Ints
+from epicore.arrays import Floats, Ints
 from epicore.association.components import with_components
 from epicore.association.hits import Clumping, Finder
 from epicore.association.inflation import deflated_log_p, deflated_merit, estimate_inflation
 from epicore.association.scan_table import best_grids, scan_columns
-from epicore.association.search import Search
+from epicore.association.search import MOST_ORDER, Search
+from epicore.association.snp_filter import SnpFilter
 from epicore.association.statistics import Test
 from epicore.errors import InputError, require_count
 from epicore.inputs import StudyOptions, prepare
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from epicore._core.genotype import Planes
 
 DEFAULT_ROWS, MOST_ROWS = 100, 50_000_000
-MOST_ORDER = 6
 
 
 def scan(
@@ -46,6 +46,7 @@ def scan(
     min_stat: float | None = None,
     set: Names | None = None,
     against: Names | None = None,
+    filter: str | None = None,
     pcs: int = 0,
     clump: bool = True,
     clump_r2: float = 0.2,
@@ -70,6 +71,9 @@ def scan(
     require_share("clump_r2", clump_r2)
     if top is not None:
         require_count("top", top, 1, MOST_ROWS)
+    snp_filter = SnpFilter.parse(filter, order)
+    if snp_filter and set is not None:
+        raise InputError("both --filter and --set choose the SNPs; leave out one of them")
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, covariates=True, **options)
     study = with_components(study, pcs, run)
@@ -77,7 +81,16 @@ def scan(
     floor = _floor(test, max_p, min_stat)
     planes = study.genotypes.planes(run.threads)
     study, firsts, partners = _choose_snps(study, planes, order, set, against)
-    search = Search(planes, firsts, order, run.threads, partners)
+
+    def search_for(outcome: Floats, run: Run) -> Search:
+        if snp_filter is None:
+            return Search(planes, firsts, order, run.threads, partners)
+        kept = firsts[snp_filter.choose(study.take_snps(firsts), outcome, run)]
+        return Search(planes, kept, order, run.threads)
+
+    search = search_for(test.outcome, run)
+    # A filter has seen the outcome, so Bonferroni's rule counts what it left out too.
+    candidates = math.comb(len(firsts), order) if snp_filter else search.combinations
     if search.combinations == 0:
         raise InputError(f"{study.origin.name}: fewer than {order} of the chosen SNPs vary")
     if top is None and max_p and max_p * search.combinations > MOST_ROWS:
@@ -93,7 +106,7 @@ def scan(
         "max_p": max_p,
         "min_stat": min_stat,
     }
-    parameters |= {"set": _listed(set), "against": _listed(against), "pcs": pcs}
+    parameters |= {"set": _listed(set), "against": _listed(against), "filter": filter, "pcs": pcs}
     parameters |= {"clump": clump, "clump_r2": clump_r2, "genomic_control": genomic_control}
     parameters |= {
         "permutations": permutations,
@@ -134,7 +147,9 @@ def scan(
 
         def best_by_chance(rng: np.random.Generator, run: Run) -> float:
             shuffled = test.shuffled(shuffle(rng, study.samples, strata))
-            return float(Finder(planes, search, shuffled).best(1, run).merits.max(initial=-np.inf))
+            own = search_for(shuffled.outcome, run) if snp_filter else search
+            own.timed = True
+            return float(Finder(planes, own, shuffled).best(1, run).merits.max(initial=-np.inf))
 
         observed = deflated_merit(found, correction, test)
         chance = permutation_test(
@@ -143,9 +158,7 @@ def scan(
         p_adj = chance.p_adj
         details |= {"observed": observed.max(initial=-np.inf), "null": chance.null}
     else:
-        p_adj = np.exp(
-            np.minimum(0, deflated_log_p(found, correction) + math.log(search.combinations))
-        )
+        p_adj = np.exp(np.minimum(0, deflated_log_p(found, correction) + math.log(candidates)))
     return Result(scan_columns(study, planes, hits, found, p_adj, run.threads), provenance, details)
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from epicore.association.scan import scan
 from epicore.association.statistics import KERNELS
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
-from epicore.cli.study_options import add_study_options
+from epicore.cli.study_options import add_filter_option, add_study_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--set", metavar="LIST", help="test only combinations with one of these SNPs")
     add("--against", metavar="LIST", help="and pair those only with these (default: all)")
+    add_filter_option(parser)
     add("--pcs", type=int, metavar="N", help="add N principal components as covariates")
 
     add = parser.add_argument_group("rows").add_argument

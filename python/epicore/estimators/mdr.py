@@ -16,6 +16,7 @@ from epicore.association.mdr_model import HIGH, LOW, UNKNOWN, cells_of
 from epicore.association.orders import Order
 from epicore.errors import InputError
 from epicore.genotypes import Genotypes
+from epicore.io.decode import pack_numbers
 
 
 class MDRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -82,7 +83,7 @@ class MDRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _genotypes(calls: NDArray[Any], columns: Ints) -> Genotypes:
-    genotypes, foreign = Genotypes.pack(calls)
+    genotypes, foreign = pack_numbers(calls, 1)
     if foreign.any():
         raise InputError(
             f"column {columns[foreign.argmax()]} of X is no SNP; give genotypes as 0, 1 and 2,"
