@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from epicore.association.rank import rank as rank
     from epicore.association.scan import scan as scan
     from epicore.errors import InputError as InputError
+    from epicore.estimators.mdr import MDRClassifier as MDRClassifier
     from epicore.estimators.relief import SURF as SURF
     from epicore.estimators.relief import MultiSURF as MultiSURF
     from epicore.estimators.relief import MultiSURFstar as MultiSURFstar
@@ -32,6 +33,7 @@ _HOMES = {
     "InputError": "errors",
     "Result": "result",
     "Study": "study",
+    "MDRClassifier": "estimators.mdr",
     "MultiSURF": "estimators.relief",
     "MultiSURFstar": "estimators.relief",
     "ReliefF": "estimators.relief",

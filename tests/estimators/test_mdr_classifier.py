@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV
 
-from epicore import InputError
-from epicore.estimators import MDRClassifier
+from epicore import InputError, MDRClassifier
 from reference import mdr as reference
 
 RNG = np.random.default_rng(0)
