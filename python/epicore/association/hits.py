@@ -45,22 +45,22 @@ class Hits:
     proxies: Ints | None = None
 
 
-def measure(statistic: Statistic, snps: Ints, run: Run, seconds_each: float) -> Findings:
+def measure(planes: Planes, statistic: Statistic, snps: Ints, run: Run, adjusted: bool) -> Findings:
     """The statistic's findings for each row of SNP numbers."""
-    found = {
-        name: np.empty(len(snps), v.dtype) for name, v in statistic.measure(snps[:0], 1).items()
-    }
+    blank = statistic.measure(snps[:0], 1)
+    found = {name: np.zeros(len(snps), values.dtype) for name, values in blank.items()}
 
-    def merge(part: tuple[Ints, Findings]) -> None:
-        for name, values in part[1].items():
-            found[name][part[0]] = values
+    def merge(part: tuple[NDArray[Any], ...]) -> None:
+        for column, values in zip(found.values(), part[1:], strict=True):
+            column[part[0]] = values
 
     run.spread(
         "fitting",
         len(snps),
-        lambda rows: (rows, statistic.measure(snps[rows], run.threads)),
+        lambda rows: (rows, *statistic.measure(snps[rows], run.threads).values()),
         merge,
-        unit_seconds=seconds_each,
+        unit_seconds=planes.samples * (1e-6 if adjusted else 3 ** snps.shape[1] * 2e-10),
+        state=lambda: (np.arange(len(snps)), *(column.copy() for column in found.values())),
     )
     return found
 
@@ -71,10 +71,11 @@ class Finder:
     def __init__(self, planes: Planes, search: Search, test: Test) -> None:
         self._planes, self._search = planes, search
         self._screen, self._adjusted = test.screen(planes), test.adjusted(planes)
-        self._seconds_each = planes.samples * (1e-6 if self._adjusted else 3**search.order * 1e-9)
 
     def measure(self, snps: Ints, run: Run) -> Findings:
-        return measure(self._adjusted or self._screen, snps, run, self._seconds_each)
+        return measure(
+            self._planes, self._adjusted or self._screen, snps, run, bool(self._adjusted)
+        )
 
     def best(
         self, top: int, run: Run, floor: float = -np.inf, clumping: Clumping | None = None

@@ -9,7 +9,7 @@ import numpy as np
 
 from epicore import native
 from epicore.arrays import Floats, Ints
-from epicore.association.hits import Finder, Findings
+from epicore.association.hits import Findings, measure
 from epicore.association.statistics import Test
 from epicore.run.loop import Run
 
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from epicore._core.genotype import Planes
 
 LEAST_SNPS = 100  # with fewer, a true effect is in too many of the combinations
-LEAST_TESTS, MOST_TESTS = 2000, 100_000
+LEAST_TESTS, MOST_TESTS = 4000, 100_000
 COMBINATIONS_PER_TEST = 40_000
 UNLINKED_R2 = 0.1
 
 
 def estimate_inflation(
     planes: Planes,
-    finder: Finder,
+    test: Test,
     sets: list[Ints],
     chromosomes: Ints,
     searched: int,
@@ -46,9 +46,11 @@ def estimate_inflation(
             snps = snps[
                 (planes.r2(snps[:, columns], run.threads) < UNLINKED_R2) & (first != second)
             ]
-    found = finder.measure(snps[:wanted], run)
+    test = test.most_inflated()
+    adjusted = test.adjusted(planes)
+    found = measure(planes, adjusted or test.screen(planes), snps[:wanted], run, bool(adjusted))
     usable = ~np.isnan(found["merit"]) & (found["df"] > 0)
-    if usable.sum() < LEAST_TESTS / 2:
+    if usable.sum() < LEAST_TESTS / 4:
         return None
     chi_square_at = native.core.statistics.chi_square_at
     levels, df = np.unique(found["df"][usable], return_inverse=True)

@@ -128,9 +128,7 @@ def scan(
     found = finder.measure(hits.snps, run)
 
     sets = [firsts, *[partners] * (order - 1)]
-    inflation = estimate_inflation(
-        planes, finder, sets, chromosomes, search.combinations, seed, run
-    )
+    inflation = estimate_inflation(planes, test, sets, chromosomes, search.combinations, seed, run)
     # Shuffles inside strata already carry the inflation that the strata cause.
     corrects = genomic_control and not (permutations and strata is not None)
     correction = max(1, inflation) if inflation and corrects else 1

@@ -75,6 +75,11 @@ class Test:
     def quantitative(self) -> bool:
         return self.kernel == KERNELS[self.name].get("quantitative")
 
+    def most_inflated(self) -> Test:
+        """The part of this test that structure inflates most, which is what decides its far tail."""
+        product = {"boost": "logistic", "anova": "linear"}.get(self.name)
+        return self if product is None else Test(product, product, self.outcome, self.covariates)
+
     def shuffled(self, order: Ints) -> Test:
         """Covariates move with the outcome, so that they explain as much of it as before."""
         covariates = None if self.covariates is None else self.covariates[order]
@@ -101,4 +106,5 @@ class Test:
     def _residuals(self) -> Floats:
         assert self.covariates is not None
         centred = self.outcome - self.outcome.mean()
-        return centred - self.covariates @ np.linalg.lstsq(self.covariates, centred)[0]
+        residuals: Floats = centred - self.covariates @ np.linalg.lstsq(self.covariates, centred)[0]
+        return residuals

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import logging
 import os
 import shlex
@@ -62,6 +63,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     # OpenBLAS starts threads that spin for a while, on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    if arguments is None:
+        gc.set_threshold(100_000)  # looking for cycles among the imports is a tenth of a short run
     comm = None
     handler = logging.StreamHandler()
     log.addHandler(handler)
