@@ -76,7 +76,7 @@ class Test:
         return self.kernel == KERNELS[self.name].get("quantitative")
 
     def most_inflated(self) -> Test:
-        """The part of this test that structure inflates most, which is what decides its far tail."""
+        """The part of this test that structure inflates most, which decides its far tail."""
         product = {"boost": "logistic", "anova": "linear"}.get(self.name)
         return self if product is None else Test(product, product, self.outcome, self.covariates)
 
