@@ -61,6 +61,17 @@ inline double without_rounding_noise(double value, int bits) {
 // Screens work in single precision; this much slack covers its rounding with room to spare.
 inline float with_slack(double cutoff) { return cutoff * (1 - 1e-3) - 1e-3; }
 
+// Within 4 parts in 10,000, and several times as quick as a division.
+inline Floats rough_reciprocal(Floats values) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_rcp14_ps(0xffff, values);
+#elif defined(__AVX2__)
+  return __builtin_ia32_rcpps256(values);
+#else
+  return 1 / values;
+#endif
+}
+
 // At least half the deviance of a cell whose modelled odds of a case are `odds`, with no logarithm.
 // For N samples with risk q against a modelled p, half the deviance is N times the integral of
 // (q - t) / v(t) from p to q, where v(t) = t (1 - t). As v is concave, that integral is at most
@@ -70,7 +81,7 @@ inline float with_slack(double cutoff) { return cutoff * (1 - 1e-3) - 1e-3; }
   const Floats total = controls + cases, excess = cases - controls * odds, scale = 1 + odds;
   const Floats modelled = total * total * odds + 1e-30f,
                seen = (controls * scale) * (cases * scale);
-  return total * excess * excess / (modelled + lesser(modelled, seen));
+  return total * excess * excess * rough_reciprocal(modelled + lesser(modelled, seen));
 }
 
 }  // namespace epicore

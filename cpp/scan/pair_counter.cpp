@@ -63,8 +63,8 @@ void PairCounter::add_chunk(int64_t slot, int64_t chunk, int first_level, int la
     for (int level = first_level; level <= last_level; ++level, counters += chunks_ > 1 ? 3 : 0) {
       if (chunk == 0) counters[0].rows = counters[1].rows = counters[2].rows = 0;
       const List& own = list(slot, chunk, g, level);
-      sum_rows(counters, tables_.panel_has_gaps, own.padded,
-               [rows, entries = &entries_[own.start]](int64_t i) { return rows[entries[i]]; });
+      sum_rows(counters, tables_.panel_has_gaps, own.padded, rows,
+               [entries = &entries_[own.start]](int64_t i) { return entries[i]; });
       if (chunk + 1 < chunks_) continue;
       Tally& tally = tables_.tallies[g][level];
       tally.read(counters, tables_.wide, tables_.panel_has_gaps);

@@ -171,8 +171,8 @@ void PivotCounter::count_segment(Segment segment, int list, int64_t lead, Tally&
   Counter counters[3];
   if (list == kEveryone) {
     tally.samples = segment.samples;
-    sum_rows(counters, tables_.panel_has_gaps, round_up(segment.samples, kStep),
-             [rows, own = carriers + segment.start](int64_t i) { return rows[own[i]]; });
+    sum_rows(counters, tables_.panel_has_gaps, round_up(segment.samples, kStep), rows,
+             [own = carriers + segment.start](int64_t i) { return own[i]; });
   } else {
     const uint64_t* low = &lead_planes_[2 * lead * words_];
     const int64_t first = segment.start / 64, words = divide_up(segment.samples, 64);
@@ -180,8 +180,8 @@ void PivotCounter::count_segment(Segment segment, int list, int64_t lead, Tally&
     uint32_t* end = list_rows(entries, first, first + words, densities_[lead][list] * words,
                               Level(low, low + words_, list));
     tally.samples = end - entries;
-    sum_rows(counters, tables_.panel_has_gaps, pad_rows(entries, end, 64 * words_ - 1).size(),
-             [=](int64_t i) { return rows[carriers[entries[i]]]; });
+    sum_rows(counters, tables_.panel_has_gaps, pad_rows(entries, end, 64 * words_ - 1).size(), rows,
+             [=](int64_t i) { return carriers[entries[i]]; });
   }
   tally.read(counters, tables_.wide, tables_.panel_has_gaps);
 }
