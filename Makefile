@@ -7,8 +7,8 @@ CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp)
 
 build: $(BUILT)
 
-demo: $(BUILT)
-	$(BIN)/epicore demo
+demo: $(BUILT) .venv/plot-tools
+	$(BIN)/epicore demo --report demo.html
 
 test: .venv/test-tools
 	$(BIN)/pytest -q
@@ -25,7 +25,7 @@ format: .venv/test-tools
 	$(BIN)/clang-format -i $(CPP)
 
 clean:
-	rm -rf .venv build
+	rm -rf .venv build demo.html
 
 # Building inside the environment keeps build/ valid, so only changed files are compiled again.
 INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build -e
@@ -37,6 +37,10 @@ INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build -e
 
 $(BUILT): .venv/build-tools pyproject.toml CMakeLists.txt $(CPP)
 	$(INSTALL) .
+	touch $@
+
+.venv/plot-tools: pyproject.toml | $(BUILT)
+	$(INSTALL) ".[plot]"
 	touch $@
 
 .venv/test-tools: pyproject.toml | $(BUILT)

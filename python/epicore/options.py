@@ -11,6 +11,7 @@ from epicore.arrays import Bools
 from epicore.errors import InputError
 from epicore.io.text import PathLike, open_text
 from epicore.io.words import find_name, no_such_column
+from epicore.provenance import Origin
 from epicore.trait import TraitType, Transform
 
 # A list, names between commas, or a file with a name on each line.
@@ -46,6 +47,17 @@ def file_in(value: object) -> Path | None:
     if isinstance(value, str) and os.path.exists(value) and not Path(value).is_dir():  # noqa: PTH110
         return Path(value)
     return None
+
+
+def files_in(values: Iterable[object]) -> list[Path]:
+    """The files that some options name, or that their data was read from."""
+    files = []
+    for value in values:
+        if path := file_in(value):
+            files.append(path)
+        elif isinstance(origin := getattr(value, "origin", None), Origin):
+            files += origin.files
+    return files
 
 
 def names_in(value: Any) -> list[str]:

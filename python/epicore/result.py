@@ -18,6 +18,7 @@ from epicore.io.atomic import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
 ROWS_SHOWN = 10
@@ -50,6 +51,11 @@ class Result:
         more = f"\n… {len(self):,} rows" if len(self) > ROWS_SHOWN else ""
         return result_table.aligned(self.head(ROWS_SHOWN).columns) + more
 
+    def _repr_html_(self) -> str:
+        from epicore.report.table import html_table
+
+        return html_table(self.columns, ROWS_SHOWN)
+
     def head(self, rows: int) -> Result:
         columns = {name: values[:rows] for name, values in self.columns.items()}
         return Result(columns, self.provenance, self.details)
@@ -58,6 +64,23 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame(self.columns)
+
+    def plot(self) -> dict[str, Figure]:
+        """The report's plots by name, as pyplot figures. A table with no rows has none."""
+        from epicore.report.option import require_matplotlib
+
+        require_matplotlib()
+        from matplotlib import pyplot
+
+        from epicore.report.figures import draw, plots_of
+
+        return {plot.name: draw(plot, pyplot.figure) for plot in plots_of(self)}
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one self-contained HTML page: the finding, the table and the plots."""
+        from epicore.report.option import write_report
+
+        write_report(path, self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table to `path` and the rest to `path`.json: both whole, or neither."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -16,6 +17,7 @@ from epicore.association.orders import Order, parse_orders, possible_orders
 from epicore.errors import InputError, require_choice, require_count
 from epicore.inputs import StudyOptions, prepare
 from epicore.provenance import log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import (
@@ -36,6 +38,7 @@ MOST_PARTICLES = 100_000
 MOST_EVALUATIONS = 10_000_000
 
 
+@reported
 def barcodes(
     X: Any,
     y: ArrayLike | None = None,
@@ -50,6 +53,7 @@ def barcodes(
     permutations: int | None = None,
     within: str | ArrayLike | None = None,
     seed: int = 0,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     **options: Unpack[StudyOptions],

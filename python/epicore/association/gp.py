@@ -13,12 +13,14 @@ from epicore import native
 from epicore.arrays import Bools, Floats, Ints
 from epicore.association.expert import scores_for, wheel_weights
 from epicore.association.relief import Method, Ranker, Turf
+from epicore.association.scan_table import best_grids
 from epicore.association.search import Leaders
 from epicore.association.snp_filter import without_constants
 from epicore.errors import InputError, require_choice, require_count, require_number
 from epicore.inputs import StudyOptions, prepare
 from epicore.options import file_in
 from epicore.provenance import log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.farm import Farm, Individuals
 from epicore.run.loop import Run
@@ -127,6 +129,7 @@ class _Scale:
         return (values - self.mean) / self.deviation
 
 
+@reported
 def gp(
     X: Any,
     y: ArrayLike | None = None,
@@ -144,6 +147,7 @@ def gp(
     within: Any = None,
     seed: int = 0,
     checkpoint: str | os.PathLike[str] | None = None,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     **options: Unpack[StudyOptions],
@@ -200,4 +204,4 @@ def gp(
     }
     columns |= {"accuracy": found.accuracy, "fitness": found.fitness, "p_adj": test.p_adj}
     details = {"observed": found.accuracy[0], "null": test.null, "progress": found.progress}
-    return Result(columns, provenance, details)
+    return Result(columns, provenance, details | {"grids": best_grids(study, found.trees)})

@@ -22,6 +22,7 @@ from epicore.association.snp_filter import SnpFilter, without_constants
 from epicore.errors import require_count
 from epicore.inputs import StudyOptions, prepare
 from epicore.provenance import log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import MOST_PERMUTATIONS, permutation_test, shuffle
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 SLOW_SEARCH_SECONDS = 1.0
 
 
+@reported
 def mdr(
     X: Any,
     y: ArrayLike | None = None,
@@ -45,6 +47,7 @@ def mdr(
     within: Any = None,
     seed: int = 0,
     checkpoint: str | os.PathLike[str] | None = None,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     **options: Unpack[StudyOptions],

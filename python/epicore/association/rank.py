@@ -9,18 +9,24 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from epicore.association.relief import Method, Ranker, Turf
+from epicore.association.relief import Method, Ranker, Ranking, Turf
 from epicore.errors import InputError, require_count
+from epicore.genome import feature_places
 from epicore.inputs import StudyOptions, prepare
 from epicore.io.atomic import require_writable
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import permutation_test, shuffle
+from epicore.study import Study
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
+BEST_PLOTTED, OTHERS_PLOTTED = 2000, 8000
 
+
+@reported
 def rank(
     X: Any,
     y: ArrayLike | None = None,
@@ -39,6 +45,7 @@ def rank(
     permutations: int = 0,
     within: Any = None,
     seed: int = 0,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -78,7 +85,7 @@ def rank(
     }
     if turf:
         columns["last_score"] = ranking.last_score[best]
-    details = {}
+    details = _along_genome(study, ranking)
     if permutations:
 
         def best_by_chance(rng: np.random.Generator, run: Run) -> float:
@@ -88,7 +95,7 @@ def rank(
         observed = ranking.peak_score[best]
         test = permutation_test(run, observed, best_by_chance, permutations=permutations, seed=seed)
         columns["p_adj"] = test.p_adj
-        details = {"observed": observed.max(), "null": test.null}
+        details |= {"observed": observed.max(), "null": test.null}
     if study.snps.chromosomes is not None and study.snps.positions is not None:
         columns |= {"chr": study.snps.chromosomes[best], "pos": study.snps.positions[best]}
     if write is not None and run.rank == 0:
@@ -97,3 +104,16 @@ def rank(
         write_study(study.take_features(np.isin(np.arange(len(ranking.score)), best)), write)
 
     return Result(columns, provenance, details)
+
+
+def _along_genome(study: Study, ranking: Ranking) -> dict[str, Any]:
+    """What a plot needs: the best features, in order, and then a sample of the rest."""
+    best, others = np.split(ranking.best_first(), [BEST_PLOTTED])
+    shown = np.append(best, others[:: max(1, -(-len(others) // OTHERS_PLOTTED))])
+    places, genome = feature_places(study)
+    return {
+        "features": len(places),
+        "genome": genome,
+        "places": places[shown],
+        "scores": ranking.last_score[shown],
+    }

@@ -19,9 +19,11 @@ from epicore.association.search import MOST_ORDER, Search
 from epicore.association.snp_filter import SnpFilter
 from epicore.association.statistics import Test
 from epicore.errors import InputError, require_count
+from epicore.genome import feature_places
 from epicore.inputs import StudyOptions, prepare
 from epicore.options import Names, choose, names_in, require_share
 from epicore.provenance import log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import permutation_test, shuffle
@@ -33,8 +35,10 @@ if TYPE_CHECKING:
     from epicore._core.genotype import Planes
 
 DEFAULT_ROWS, MOST_ROWS = 100, 50_000_000
+ROWS_PLOTTED = 5000
 
 
+@reported
 def scan(
     X: Any,
     y: ArrayLike | None = None,
@@ -54,6 +58,7 @@ def scan(
     permutations: int = 0,
     within: Any = None,
     seed: int = 0,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -139,7 +144,8 @@ def scan(
         "lambda": inflation,
         "quantitative": test.quantitative,
     }
-    details["grids"] = best_grids(study, hits.snps)
+    places, details["genome"] = feature_places(study)
+    details |= {"places": places[hits.snps[:ROWS_PLOTTED]], "grids": best_grids(study, hits.snps)}
 
     if permutations:
 

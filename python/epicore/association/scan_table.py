@@ -59,5 +59,8 @@ def best_grids(study: Study, snps: Ints) -> list[dict[str, Any]]:
         cells = 3 * calls[typed, 0] + calls[typed, 1]
         samples = np.bincount(cells, minlength=9)
         means = np.bincount(cells, study.y[typed], 9) / np.where(samples, samples, np.nan)
-        grids.append({"samples": samples.reshape(3, 3), "means": means.reshape(3, 3)})
+        genotypes = [[study.snps.genotype(snp, dosage) for dosage in range(3)] for snp in pair]
+        grids.append(
+            {"samples": samples.reshape(3, 3), "means": means.reshape(3, 3), "genotypes": genotypes}
+        )
     return grids

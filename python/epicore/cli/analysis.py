@@ -3,17 +3,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from epicore.errors import InputError
 from epicore.io import result_table
-from epicore.io.atomic import require_writable
+from epicore.io.atomic import require_apart, require_writable
+from epicore.options import files_in
 from epicore.provenance import log
+from epicore.report.option import check_report
 from epicore.result import Result
 
 # Every other parsed argument is a keyword of the Python function, under the same name.
-NOT_KEYWORDS = {"data", "output", "quiet", "run", "command", "leads"}
+NOT_KEYWORDS = {"data", "output", "report", "quiet", "run", "command", "leads"}
 
 
 def add_permutation_options(parser: ArgumentParser, default: int) -> None:
@@ -39,6 +41,9 @@ def add_run_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write the table to FILE, and how it was made to FILE.json",
     )
+    group.add_argument(
+        "--report", type=Path, metavar="FILE.html", help="write a page with the finding and plots"
+    )
     group.add_argument("-q", "--quiet", action="store_true", help="print no notes or progress")
 
 
@@ -49,31 +54,32 @@ def keywords(args: Namespace) -> dict[str, Any]:
 
 
 def run_analysis(analysis: Callable[..., Result], args: Namespace) -> None:
+    options = keywords(args)
     if args.output and args.leads:
         require_writable(args.output)
-        _protect_inputs(args.output, [args.data])
-    options = keywords(args)
-    if args.output and "checkpoint" in (analysis.__kwdefaults__ or ()):
+        require_apart(args.output, files_in([args.data, *options.values()]))
+    if args.report and args.leads:
+        check_report(args.report, [args.data, args.output, *options.values()])
+    if args.output and "checkpoint" in signature(analysis).parameters:
         options["checkpoint"] = Path(f"{args.output}.checkpoint")
     result = analysis(args.data, **options)
     if args.leads:
         result.provenance["command"] = args.command
-        deliver(result, args.output)
+        try:
+            if args.report:
+                result.report(args.report)
+        finally:  # neither a failed report nor a closed pipe may cost the other its output
+            deliver(result, args.output)
         if "checkpoint" in options:
             options["checkpoint"].unlink(missing_ok=True)
 
 
 def deliver(result: Result, output: Path | None) -> None:
     if output:
-        _protect_inputs(output, result.provenance["inputs"])
+        require_apart(output, map(Path, result.provenance["inputs"]))
         result.save(output)
         log.info("wrote %s rows to %s", f"{len(result):,}", output)
     elif sys.stdout.isatty():
         print(result_table.aligned(result.columns))
     else:
         result_table.write(result.columns, sys.stdout)
-
-
-def _protect_inputs(output: Path, inputs: list[str]) -> None:
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is one of the inputs; give -o another name")

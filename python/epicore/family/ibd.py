@@ -17,6 +17,7 @@ from epicore.family.sharing import DEFAULT_MEASURE, Sharing, measure_sharing
 from epicore.io.family_files import read_families
 from epicore.io.text import PathLike
 from epicore.provenance import Origin, log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 
@@ -39,12 +40,14 @@ class FamilyFiles(TypedDict, total=False):
     trait: str | None
 
 
+@reported
 def ibd(
     data: PathLike | Families,
     *,
     pairs: Literal["affected", "all"] = "affected",
     grid: float | None = None,
     thin: bool = True,
+    report: PathLike | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     **files: Unpack[FamilyFiles],
@@ -80,7 +83,7 @@ def ibd(
         "p2": p2,
     }
     options = {"pairs": pairs, "grid": grid, "thin": thin, "trait": files.get("trait")}
-    return Result(columns, origin.describe("ibd", seed=None, **options))
+    return Result(columns, origin.describe("ibd", seed=None, **options), {"positions": len(points)})
 
 
 def estimate_sharing(

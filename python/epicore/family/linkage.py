@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -21,6 +22,7 @@ from epicore.family.sharing_inputs import prepare
 from epicore.family.triples import MOST_LOCI, search_triples
 from epicore.io.sharing import SharingOptions
 from epicore.provenance import log
+from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.farm import Farm, from_first_rank
 from epicore.run.loop import Run
@@ -37,6 +39,7 @@ CURVE_POINTS = 1000
 IMPLAUSIBLE_Z = 5
 
 
+@reported
 def linkage(
     Z: Any,
     *,
@@ -60,6 +63,7 @@ def linkage(
     climb: bool = True,
     permutations: int | None = None,
     seed: int = 0,
+    report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
     **reading: Unpack[SharingOptions],
@@ -117,7 +121,7 @@ def linkage(
     columns = tabulate(landscape, interactions, found, interactions.strongest(run))
     test = interactions.test(run, columns["interaction"], permutations, seed)
     columns["p_adj"] = test.p_adj
-    columns["interaction"] = columns["interaction"].round(6)
+    columns["interaction"] = columns["interaction"].round(6) + 0.0  # never -0
 
     provenance = sharing.origin.describe(
         "linkage",
@@ -166,6 +170,8 @@ def _genome(landscape: Landscape) -> dict[str, Any]:
             "names": np.where(factor, loci.names[first], loci.chromosomes[first]),
             "first": first,
             "last": last,
+            "from": loci.positions[first],
+            "to": loci.positions[last],
         },
         "curve": {
             "columns": shown,

@@ -1,7 +1,7 @@
 """Writes files whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +15,14 @@ def require_writable(path: Path) -> None:
     folder = path.resolve().parent
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to")
+
+
+def require_apart(path: Path, others: Iterable[Path]) -> None:
+    """Refuse a target that is another of the job's files, under any name."""
+    for other in others:
+        both_exist = path.exists() and other.exists()
+        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+            raise InputError(f"{path} is one of the inputs or outputs; write to another name")
 
 
 @contextmanager

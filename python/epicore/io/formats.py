@@ -4,7 +4,7 @@ from pathlib import Path
 
 from epicore.errors import InputError, require_choice
 from epicore.io import ped, pgen, plink, table, vcf
-from epicore.io.atomic import require_writable
+from epicore.io.atomic import require_apart, require_writable
 from epicore.io.columns import Roles
 from epicore.io.text import PathLike
 from epicore.study import Study
@@ -64,8 +64,7 @@ def check_target(path: PathLike, inputs: tuple[Path, ...] = ()) -> None:
     """Refuse a name that `write_study` would refuse, before the work that it is to hold."""
     for target in files_to_write(path):
         require_writable(target)
-        if target.exists() and any(file.exists() and target.samefile(file) for file in inputs):
-            raise InputError(f"{target} is one of the inputs; write to another name")
+        require_apart(target, inputs)
 
 
 def write_study(study: Study, path: PathLike) -> None:

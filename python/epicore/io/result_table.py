@@ -33,22 +33,22 @@ def read(stream: TextIO, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
 def aligned(columns: Columns) -> str:
     padded = []
     for name, values in columns.items():
-        cells = [name, *(_printable(cell) for cell in _cells(values))]
+        cells = [name, *readable_cells(values)]
         width = max(map(len, cells))
         pad = str.rjust if values.dtype.kind in "iuf" else str.ljust
         padded.append([pad(cell, width) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
-def _printable(cell: str) -> str:
+def printable(cell: str) -> str:
     """Keeps control characters in a name from reaching the terminal."""
     return cell if cell.isprintable() else repr(cell)
 
 
-def _cells(values: NDArray[Any]) -> list[str]:
+def readable_cells(values: NDArray[Any], digits: int = 6) -> list[str]:
     if values.dtype.kind == "f":
-        return [f"{x:.6g}" if x == x else NOT_AVAILABLE for x in values.tolist()]
-    return [str(value) for value in values.tolist()]
+        return [f"{x:.{digits}g}" if x == x else NOT_AVAILABLE for x in values.tolist()]
+    return [printable(str(value)) for value in values.tolist()]
 
 
 def _storable(values: NDArray[Any]) -> NDArray[Any]:

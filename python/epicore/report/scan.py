@@ -1,0 +1,80 @@
+"""What `scan` found."""
+
+from itertools import combinations
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from epicore.association.statistics import REGRESSIONS
+from epicore.report.chance import permutations
+from epicore.report.drawing import (
+    GREY,
+    RED,
+    GenomeAxis,
+    Plot,
+    floats,
+    label,
+    legend_above,
+    whole_ticks,
+)
+from epicore.report.grids import best_pairs
+from epicore.report.words import LEVEL, listed, snps_in, verdict
+from epicore.result import Result
+
+TITLE = "Exhaustive scan"
+
+
+def finding(result: Result) -> str:
+    what = "pairs" if len(snps := snps_in(result, 0)) == 2 else f"sets of {len(snps)} SNPs"
+    shows = "interaction" if _by_p(result) else "association, main effects included"
+    return (
+        f"Of {result.details['combinations']:,} {what}, {listed(snps)} show the strongest {shows}."
+        f" {verdict(result, 0)}"
+    )
+
+
+def plots(result: Result) -> list[Plot]:
+    note = "The red line allows for any genomic control."
+    chance = permutations(result, _measure(result), note, 1 / np.log(10) if _by_p(result) else 1)
+    return [_hits(result), *best_pairs(result), *chance]
+
+
+def _by_p(result: Result) -> bool:
+    return result.provenance["parameters"]["stat"] in REGRESSIONS
+
+
+def _measure(result: Result) -> str:
+    return (
+        "−log₁₀ p" if _by_p(result) else f"stat ({label(result.provenance['parameters']['stat'])})"
+    )
+
+
+def _hits(result: Result) -> Plot:
+    places = np.sort(floats(result.details["places"])[: len(result)])
+    rows, order = places.shape
+    column = "neg_log10_p" if _by_p(result) else "stat"
+    significant = result["p_adj"][:rows] <= LEVEL
+
+    def draw(figure: Figure) -> None:
+        where, heights = figure.subplots(1, 2, width_ratios=[3, 2])
+        for chosen, size, colour, name in (
+            (~significant, 14, GREY, "Not significant"),
+            (significant, 45, RED, f"p_adj ≤ {LEVEL}"),
+        ):
+            style = {"linewidths": 0, "alpha": 0.8, "clip_on": False, "rasterized": rows > 500}
+            pairs = places[chosen][:, list(combinations(range(order), 2))].reshape(-1, 2)
+            where.scatter(*pairs.T, size, colour, label=name, **style)
+            numbers = np.flatnonzero(chosen)
+            heights.scatter(numbers + 1, result[column][numbers], size, colour, **style)
+        genome = GenomeAxis.of(result.details["genome"])
+        genome.mark(where, "x", 58)
+        genome.mark(where, "y", 45)
+        where.axline((0, 0), slope=1, color=GREY, linewidth=0.6)
+        legend_above(where)
+        heights.set(xlabel="Row of the table", ylabel=_measure(result))
+        whole_ticks(heights.xaxis)
+
+    caption = f"Where the SNPs of the first {rows:,} rows lie, and how far each row stands out."
+    if order > 2:
+        caption += " A set has a point for each pair of its SNPs."
+    return Plot("hits", caption, 5.4, draw)

@@ -1,0 +1,45 @@
+"""Phrases that the findings share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from epicore.arrays import Floats
+from epicore.result import Result
+
+LEVEL = 0.05
+
+
+def listed(names: Iterable[object]) -> str:
+    *others, last = map(str, names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def numbered(result: Result, stem: str) -> list[str]:
+    """The columns such as snp1 and snp2."""
+    return [name for name in result if name.startswith(stem) and name[len(stem) :].isdecimal()]
+
+
+def snps_in(result: Result, row: int) -> list[str]:
+    return [str(result[name][row]) for name in numbered(result, "snp")]
+
+
+def most_significant(p_adj: Floats, merit: Floats) -> int:
+    """The row with the least `p_adj`, and among equals the most merit."""
+    return int(np.lexsort((-merit, p_adj))[0])
+
+
+def verdict(result: Result, row: int) -> str:
+    """Whether a row, and how many in all, stand out once the search is allowed for."""
+    p_adj = result.columns.get("p_adj", np.full(len(result), np.nan))
+    if np.isnan(p := p_adj[row]):
+        return "No permutations were run, so this may be chance."
+    significant, others = p <= LEVEL, np.count_nonzero(np.delete(p_adj, row) <= LEVEL)
+    rows = "1 other row is" if others == 1 else f"{others:,} other rows are"
+    more = f" {rows}{' too' if significant else ''}." if others else ""
+    word = "significant" if significant else "not significant"
+    return f"This is {word} after allowing for the search ({p_adj_text(p)}).{more}"
+
+
+def p_adj_text(p: float) -> str:
+    return f"p_adj = {p:.3g}" if p else "p_adj < 1e-300"
