@@ -57,7 +57,8 @@ UnitPlan::UnitPlan(const Search& search, int64_t samples) : search_(search) {
   runs_ = divide_up(snps, partners_);
   const __int128 size = choose(snps, search.order - 3) * pivot_blocks_ * lead_blocks_ * runs_;
   if (size >> 62) throw std::overflow_error("too many combinations");
-  size_ = size;
+  // One empty unit more, or every second unit, and so each of two ranks, would get the same runs.
+  size_ = size + 1;
   // Stepping through the units by the golden ratio mixes the heavy and the empty ones evenly.
   stride_ = size_ / std::numbers::phi;
   while (std::gcd(stride_, size_) > 1) ++stride_;
@@ -66,6 +67,7 @@ UnitPlan::UnitPlan(const Search& search, int64_t samples) : search_(search) {
 Unit UnitPlan::operator[](int64_t number) const {
   if (number < 0 || number >= size_) throw std::out_of_range("no such unit");
   number = __int128(number) * stride_ % size_;
+  if (number == size_ - 1) return {};
   const auto next_digit = [&](int64_t base) { return std::exchange(number, number / base) % base; };
   const int64_t snps = search_.snps.size(), first_partner = next_digit(runs_) * partners_,
                 first_lead = next_digit(lead_blocks_) * leads_;

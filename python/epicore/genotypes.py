@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,7 +37,7 @@ class Genotypes:
     bed: NDArray[np.uint8]
     rows: Ints
     kept: Bools
-    mapping: mmap.mmap | None = field(default=None, compare=False)
+    mapping: mmap.mmap | None = None
 
     @classmethod
     def from_bed(
@@ -70,9 +70,13 @@ class Genotypes:
     def planes(self, threads: int = 1) -> Planes:
         """The form that the kernels take."""
         planes = native.core.genotype.Planes(self.bed, self.rows, self.kept, threads)
-        if self.mapping is not None:
-            self.mapping.madvise(mmap.MADV_DONTNEED)  # or the file stays resident beside the planes
+        self.release_pages()
         return planes
+
+    def release_pages(self) -> None:
+        """Keep what has been read of a mapped file from staying in memory beside its copy."""
+        if self.mapping is not None:
+            self.mapping.madvise(mmap.MADV_DONTNEED)
 
     def blocks(self) -> Iterator[Genotypes]:
         """Runs of SNPs that are small enough to unpack."""

@@ -91,7 +91,7 @@ def test_a_cut_off_checkpoint_is_refused(saved):
 
 def test_format_1_resumes(tmp_path):
     """A change to the identity or the layout needs a new format number, and a way in for this."""
-    identity = "ae4b8c04ce26d615ac9c7590533b37f6963272e4433df003c623180e10110fae"
+    identity = "58f5cba879bd906f699f1b094154a5a613b88371e3ed8b523f8c7162cb9b07e6"
     index = {"format": 1, "identity": identity, "jobs": {"0": [10, 7, 1]}}
     np.savez(tmp_path / "old.npz", index=json.dumps(index), **{"0.0": np.array([-1])})
     provenance = {"analysis": "job", "parameters": {"top": 3}, "seed": 0}

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epicore.errors import InputError
+from epicore.genotypes import Genotypes
 from epicore.io.atomic import replacing
 from epicore.provenance import Origin, log
 
@@ -133,8 +134,13 @@ def _feed(update: Callable[[Any], None], value: Any) -> None:
     elif isinstance(value, list | tuple):
         for item in (len(value), *value):
             _feed(update, item)
+    elif isinstance(value, Genotypes):
+        _feed(update, value.kept)
+        for block in value.blocks():
+            update(block.bed[block.rows].ravel())
+            value.release_pages()
     elif is_dataclass(value):
         if not isinstance(value, Origin):
-            _feed(update, [getattr(value, field.name) for field in fields(value) if field.compare])
+            _feed(update, [getattr(value, field.name) for field in fields(value)])
     else:
         update(f"{value!s};".encode())

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Part = TypeVar("Part")
 
 BATCH_SECONDS = 0.25  # how long Ctrl-C and the progress bar wait
+RANK_BATCH_FACTOR = 2  # ranks wait for the slowest after each batch, so theirs are longer
 FIRST_BATCH_SECONDS = 0.05  # shorter, because it rests on a guess
 MOST_GROWTH = 4
 MOST_THREADS = 1024
@@ -99,6 +100,7 @@ class Run:
         least = 1 if unit_seconds is None else self.threads
         size = FIRST_BATCH_SECONDS * self.threads / max(unit_seconds, 1e-9) if unit_seconds else 1
         checkpoint = self.checkpoint if state else None
+        seconds = BATCH_SECONDS * (RANK_BATCH_FACTOR if self.ranks > 1 else 1)
         done = 0
 
         def save(**when: bool) -> None:
@@ -126,7 +128,7 @@ class Run:
                     raise
                 for part in parts:
                     merge(part)
-                size = share * min(MOST_GROWTH, BATCH_SECONDS / (time.perf_counter() - started))
+                size = share * min(MOST_GROWTH, seconds / (time.perf_counter() - started))
                 done = end
                 save()
             save(over=True)
