@@ -59,12 +59,12 @@ CrossValidation::Weights CrossValidation::weights_within(int64_t total) const {
   Weights best{};
   double least = INFINITY;
   const int64_t more = std::max(cases_, controls_), fewer = std::min(cases_, controls_);
-  for (int64_t light = 1; light * more <= total && light <= 4096; ++light) {
-    const int64_t heavy = std::min((light * more + fewer / 2) / fewer, total / fewer);
+  for (int32_t light = 1; light * more <= total && light <= 4096; ++light) {
+    const int32_t heavy = std::min((light * more + fewer / 2) / fewer, total / fewer);
     const double error = double(std::abs(heavy * fewer - light * more)) / light;
     if (error >= least) continue;
     least = error;
-    best = cases_ < controls_ ? Weights(light, heavy) : Weights(heavy, light);
+    best = cases_ < controls_ ? Weights{light, heavy} : Weights{heavy, light};
   }
   return best;
 }

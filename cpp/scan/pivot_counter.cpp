@@ -3,7 +3,7 @@
 namespace epicore {
 namespace {
 
-constexpr int kWholesKept = 256;  // leads x groups, so that their tallies stay in the cache
+constexpr int kWholesKept = 640;  // leads x groups: bounds the memory for their tallies
 constexpr int kLeastLeads = 8;
 
 void subtract(Tally& rest, const Tally& whole, const Tally& a, const Tally& b, bool wide,

@@ -93,10 +93,10 @@ class Validator:
     def _winners(self, y: Floats, fold: Ints, order: int, run: Run) -> Ints:
         if self._planes is None:
             winners = []
-            with run.progress.stage("folds", folds := fold.max() + 1):
+            with run.progress.stage("folds", folds := int(fold.max()) + 1):
                 for number in range(folds):
                     run.progress.reach(number)
-                    winners.append(self._winner_among(fold != number, y, order, run))
+                    winners.append(self._winner_among(fold != number, y, order, folds, run))
             return np.array(winners)
         counted = native.core.mdr.CrossValidation(self._planes, y == 1, fold)
         if order == 1:
@@ -107,7 +107,7 @@ class Validator:
             self._search = self._new_search(self._planes, order, run)
         return self._search.winners(counted, int(fold.max()) + 1, run)
 
-    def _winner_among(self, training: Bools, y: Floats, order: int, run: Run) -> Ints:
+    def _winner_among(self, training: Bools, y: Floats, order: int, folds: int, run: Run) -> Ints:
         study, y = self._study.keep_samples(training), y[training]
         chosen = np.arange(len(study.snps))
         if self._filter:  # every order meets the same folds and shuffles
@@ -121,7 +121,9 @@ class Validator:
         if order == 1:
             merits = statistic.measure(places[:, None], run.threads)["merit"]
             return chosen[_best_rows(merits[:, None])]
-        best = self._new_search(planes, order, run).best(statistic, 1, run)[1]
+        search = self._new_search(planes, order, run)
+        search.repeats = folds
+        best = search.best(statistic, 1, run)[1]
         return chosen[best[0] if len(best) else places[:order]]
 
     def _new_search(self, planes: Planes, order: int, run: Run) -> Search:

@@ -26,7 +26,7 @@ MOST_ORDER = 6
 MOST_COMBINATIONS = 10**19  # over a year on a thousand cores, however few the samples
 MOST_SECONDS = 365 * 86_400
 LONG_SECONDS = 5
-TRIAL_SECONDS, TRIAL_UNITS = 1.0, 16  # of a search, before its length is judged
+TRIAL_SECONDS, TRIAL_UNITS = 1.0, 16  # before the length is judged; slow units may be fewer
 
 Hits = tuple[Floats, Ints]  # merits, and a row of SNP numbers for each
 
@@ -79,6 +79,7 @@ class Search:
         if self.combinations > MOST_COMBINATIONS:
             raise self._refusal("many years")
         self.timed = False  # whether the length of a search has been judged
+        self.repeats = 1  # searches like it that this length is to cover
         self._samples = planes.samples
         self._scanner = native.core.scan.Scanner(
             planes, placed, order, len(snps), unpartnered, threads
@@ -132,8 +133,8 @@ class Search:
                 seconds, tried = time.monotonic() - started, done
                 if run.comm is not None:  # so that all ranks refuse, or none
                     seconds, tried = run.comm.bcast(seconds), run.comm.allreduce(done)
-                if seconds > TRIAL_SECONDS and tried >= TRIAL_UNITS:
-                    self._announce(seconds * units / tried, run)
+                if seconds > TRIAL_SECONDS and tried * max(1, seconds) >= TRIAL_UNITS:
+                    self._announce(self.repeats * seconds * units / tried, run)
             return False
 
         calls = self.combinations * max(self._samples, 100 * 3**self.order)

@@ -28,6 +28,8 @@ def read_scores(path: PathLike) -> dict[str, float]:
     scores: dict[str, float] = {}
     values = table.numbers([score])[:, 0].tolist()
     for row, (snp, value) in enumerate(zip(table.texts(name).tolist(), values, strict=True)):
+        if not snp and not np.isnan(value):
+            raise InputError(f"{table.place(row, name)}: the score has no SNP; add its name")
         if not np.isnan(value) and scores.setdefault(snp, value) != value:
             raise InputError(f"{table.place(row)}: {shown(snp)} has another score above; keep one")
     return scores
