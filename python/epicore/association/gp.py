@@ -179,9 +179,9 @@ def gp(
             log.info(
                 "p_adj takes the scores as fixed; it is too small if they came from this outcome"
             )
-    provenance = origin.describe(
-        "gp", seed=seed, **asdict(evolution), scores=source, permutations=permutations
-    )
+    parameters = asdict(evolution) | {"scores": source, "permutations": permutations}
+    parameters["within"] = within if isinstance(within, str) else None
+    provenance = origin.describe("gp", seed=seed, **parameters)
     run = run.resumable(checkpoint, provenance, study, given)
     planes = study.genotypes.planes(run.threads)
     ranker = Ranker(study, Method(), Turf(), run.threads) if source == "turf" else None

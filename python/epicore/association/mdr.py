@@ -71,6 +71,7 @@ def mdr(
     orders = possible_orders(orders, len(study.snps))
     fold, strata = draw_folds(study, folds, seed), study.strata(within)
     parameters = {"order": orders, "folds": folds, "filter": filter, "permutations": permutations}
+    parameters["within"] = within if isinstance(within, str) else None
     provenance = study.origin.describe("mdr", seed=seed, **parameters)
     run = run.resumable(checkpoint, provenance, study)
     validator = Validator(study, snp_filter, run.threads)
