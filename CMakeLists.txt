@@ -12,6 +12,11 @@ find_package(OpenMP REQUIRED)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
+option(EPICORE_BENCHMARKS "Offer the targets benchmark_<instruction set>" OFF)
+if(EPICORE_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+endif()
+
 include_directories(cpp)
 add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math)
 
@@ -35,6 +40,11 @@ function(add_instruction_set name)
                      $<TARGET_OBJECTS:kernels_${name}> $<TARGET_OBJECTS:bindings>)
   target_link_libraries(_core_${name} PRIVATE OpenMP::OpenMP_CXX)
   install(TARGETS _core_${name} DESTINATION epicore)
+
+  if(EPICORE_BENCHMARKS)
+    add_executable(benchmark_${name} EXCLUDE_FROM_ALL bench/kernels/kernels.cpp)
+    target_link_libraries(benchmark_${name} PRIVATE kernels_${name} benchmark::benchmark)
+  endif()
 endfunction()
 
 add_instruction_set(baseline)

@@ -2,33 +2,43 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILT := .venv/built
 CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp)
+FORMATTED := $(CPP) $(wildcard bench/*.cpp bench/*/*.cpp)
 
-.PHONY: build demo test lint format clean
+.PHONY: build demo test sanitize lint format clean
 
 build: $(BUILT)
 
 demo: $(BUILT) .venv/plot-tools
 	$(BIN)/epicore demo --report demo.html
 
-test: .venv/test-tools
+test: $(BUILT) .venv/test-tools
 	$(BIN)/pytest -q
+
+# The tests on a core built with AddressSanitizer and UBSan. The next `make` restores the usual one.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize: .venv/test-tools
+	rm -f $(BUILT)
+	CXXFLAGS="$(SANITIZERS) -O1" $(PIP_INSTALL) -Cbuild-dir=build/sanitize -Ccmake.build-type=None -e .
+	ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) libstdc++.so.6" \
+	  $(BIN)/pytest -q -s $(TESTS)
 
 lint: .venv/test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(CPP)
+	@$(BIN)/clang-format --dry-run --Werror $(FORMATTED)
 
 format: .venv/test-tools
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
-	$(BIN)/clang-format -i $(CPP)
+	@$(BIN)/clang-format -i $(FORMATTED)
 
 clean:
 	rm -rf .venv build demo.html
 
 # Building inside the environment keeps build/ valid, so only changed files are compiled again.
-INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build -e
+PIP_INSTALL := $(BIN)/pip install -q --no-build-isolation
+INSTALL := $(PIP_INSTALL) -Cbuild-dir=build -e
 
 .venv/build-tools:
 	$(PYTHON) -m venv .venv

@@ -47,6 +47,7 @@ int main() {
   }
   const auto started = std::chrono::steady_clock::now();
   search(everyone, 1, 0);
-  std::printf("%g", std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+  std::printf("%g",
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
   for (int order = 2; order <= kHighest; ++order) std::printf(" %d", best[order]);
 }

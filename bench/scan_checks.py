@@ -28,6 +28,8 @@ def false_alarms(args):
     rows = []
     for name, outcome in outcomes.items():
         for stat in ("boost", "logistic", "mdr") if ":" in name else ("anova", "linear", "mdr"):
+            if args.stat not in (None, stat):
+                continue
             row = [name, stat]
             for low, high in [(0.05, 0.5), (0.002, 0.05)]:
                 alarms = np.zeros(2)
@@ -39,7 +41,7 @@ def false_alarms(args):
                     plain = stats.chi2.sf(result["stat"] * df, df) * result.details["combinations"]
                     alarms += [result["p_adj"].min() < 0.05, plain.min() < 0.05]
                 shares = [f"{count / args.studies:.1%}" for count in alarms]
-                row += [shares[0], "" if stat in ("boost", "mdr") else shares[1]]
+                row += [shares[0], "" if stat not in ("anova", "linear") else shares[1]]
             rows.append(row)
     show(["Outcome", "Statistic", "Common", "by `stat` alone", "Rare", "by `stat` alone"], rows)
 
@@ -135,6 +137,7 @@ def main():
     parser.add_argument("parts", nargs="*", default=["false_alarms", "covariates"])
     parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--thin", type=int, default=1, help="use every Nth SNP of the mice")
+    parser.add_argument("--stat", help="check the false alarms of this one alone")
     parser.add_argument("--mouse")
     parser.add_argument("--asthma")
     args = parser.parse_args()

@@ -92,9 +92,15 @@ class LinearTest : public QuantitativeStatistic {
       found.error = std::sqrt(variance / fit.last_precision) * scale_;
     }
     // On a skewed trait the F test alone is far too bold, and Wald's alone is so in small cells.
-    const double wald =
-        without_rounding_noise(model.robust_wald(design.first_interaction()) / fit.df, 24);
-    found.log_p = log_f_tail(std::min(found.stat, wald), fit.df, fit.residual_df);
+    const auto wald = model.robust_wald(design.first_interaction());
+    // With no least cell size, a product's variance may come from two or three samples.
+    const double wald_df =
+        coding_ == Coding::kDosages
+            ? std::clamp(std::floor(wald.samples + 1e-6) - 1, 1.0, fit.residual_df)
+            : fit.residual_df;
+    found.log_p =
+        std::max(log_f_tail(found.stat, fit.df, fit.residual_df),
+                 log_f_tail(without_rounding_noise(wald.value / fit.df, 24), fit.df, wald_df));
     found.merit = -found.log_p;
     return found;
   }

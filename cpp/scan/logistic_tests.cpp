@@ -138,7 +138,7 @@ class LogisticTest : public Statistic {
       found.effect = model.coefficient(product);
       found.error = 1 / std::sqrt(model.information().pivot(product));
       found.stat = without_rounding_noise(std::pow(found.effect / found.error, 2), 24);
-      // Wald's test alone is far too bold where a rare cell meets a rare class.
+      // The screen bounds the likelihood ratio, and nothing as simple bounds Wald's statistic.
       evidence = std::min(evidence, found.stat);
     }
     found.log_p = log_chi_square_tail(evidence, found.df);

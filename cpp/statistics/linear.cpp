@@ -40,9 +40,10 @@ LinearModel::Fit LinearModel::fit(int first_tested) {
   return fit;
 }
 
-double LinearModel::robust_wald(int first_tested) {
+LinearModel::Wald LinearModel::robust_wald(int first_tested) {
   const int tested = columns_ - first_tested;
   spread_.reset(tested);
+  Moments weights;
   for (size_t r = 0; r < outcomes_.size(); ++r) {
     row_.assign(&predictors_[r * columns_], &predictors_[r * columns_] + columns_);
     normal_.orthogonalise(row_);
@@ -54,9 +55,11 @@ double LinearModel::robust_wald(int first_tested) {
       leverage += share * row_[i];
       if (i >= first_tested) tested_leverage += share * row_[i];
     }
+    const double count = outcomes_[r].count;
+    weights += {count, count * tested_leverage, count * tested_leverage * tested_leverage};
     const double free = 1 - leverage;
     if (free < 1e-8) {
-      if (tested_leverage > 1e-8) return 0;  // the test rests on a sample that is fitted exactly
+      if (tested_leverage > 1e-8) return {};  // the test rests on a sample that is fitted exactly
       continue;
     }
     const double squares =
@@ -66,9 +69,9 @@ double LinearModel::robust_wald(int first_tested) {
   spread_.factor();
   scores_.assign(products_.begin() + first_tested, products_.end());
   spread_.orthogonalise(scores_);
-  double wald = 0;
+  Wald wald{.samples = weights.sum * weights.sum / weights.squares};
   for (int i = 0; i < tested; ++i) {
-    if (spread_.pivot(i) > 0) wald += scores_[i] * scores_[i] / spread_.pivot(i);
+    if (spread_.pivot(i) > 0) wald.value += scores_[i] * scores_[i] / spread_.pivot(i);
   }
   return wald;
 }

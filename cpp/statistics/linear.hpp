@@ -39,7 +39,11 @@ class LinearModel {
 
   // After `fit`: Wald's statistic for the same columns with the HC3 covariance, which does not
   // assume that all samples vary alike.
-  double robust_wald(int first_tested);
+  struct Wald {
+    double value = 0;
+    double samples = 0;  // that it rests on, in effect, since some weigh far more than others
+  };
+  Wald robust_wald(int first_tested);
 
  private:
   int columns_ = 0;

@@ -127,7 +127,10 @@ def linear_test(calls, y, covariates, dosages):
     else:
         spread = tested * (residuals / np.maximum(free, 1e-3))
         wald = beta[-df:] @ np.linalg.solve(spread @ spread.T, beta[-df:]) / df
-    row = {"stat": stat, "df": df, "n": len(y), "p": f.sf(min(stat, wald), df, residual_df)}
+    resting_on = np.floor(np.sum(tested**2) ** 2 / np.sum(tested**4) + 1e-6)
+    wald_df = np.clip(resting_on - 1, 1, residual_df) if dosages else residual_df
+    p = max(f.sf(stat, df, residual_df), f.sf(wald, df, wald_df))
+    row = {"stat": stat, "df": df, "n": len(y), "p": p}
     return row | ({"effect": beta[-1], "se": abs(beta[-1]) / stat**0.5} if dosages else {})
 
 
