@@ -24,7 +24,7 @@ from epicore.io.sharing import SharingOptions
 from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
-from epicore.run.farm import Farm, from_first_rank
+from epicore.run.farm import Farm
 from epicore.run.loop import Run
 from epicore.run.permutations import MOST_PERMUTATIONS
 
@@ -66,6 +66,7 @@ def linkage(
     report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     **reading: Unpack[SharingOptions],
 ) -> Result:
     """The regions whose IBD sharing is most alike over affected pairs, and whether they interact.
@@ -98,8 +99,8 @@ def linkage(
     require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
     settings = ga.Settings(population, generations, crossover, mutation, patience, runs, climb)
     run = Run.start(threads, comm)
-    sharing = from_first_rank(
-        run, lambda: prepare(Z, positions, chromosomes, families, relationships, run, **reading)
+    sharing = run.from_first_rank(
+        lambda: prepare(Z, positions, chromosomes, families, relationships, run, **reading)
     )
 
     landscape = Landscape(sharing, queue, max_distance, run.threads)
@@ -119,10 +120,6 @@ def linkage(
 
     found = [find(size) for size in orders]
     columns = tabulate(landscape, interactions, found, interactions.strongest(run))
-    test = interactions.test(run, columns["interaction"], permutations, seed)
-    columns["p_adj"] = test.p_adj
-    columns["interaction"] = columns["interaction"].round(6) + 0.0  # never -0
-
     provenance = sharing.origin.describe(
         "linkage",
         seed=seed,
@@ -136,6 +133,11 @@ def linkage(
         permutations=permutations,
         **(asdict(settings) if "ga" in searches.values() else {}),
     )
+    run = run.resumable(checkpoint, provenance, sharing)  # the permutations take the time
+    test = interactions.test(run, columns["interaction"], permutations, seed)
+    columns["p_adj"] = test.p_adj
+    columns["interaction"] = columns["interaction"].round(6) + 0.0  # never -0
+
     details = {
         "pairs": len(sharing.pairs),
         "loci": len(landscape),

@@ -10,24 +10,13 @@ from numpy.typing import NDArray
 
 from epicore import native
 from epicore.arrays import Floats
-from epicore.run.loop import Run
+from epicore.run.loop import Run, attempt, unless_failed
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
 Individuals = NDArray[np.int32]  # one in each row
 Outcome = TypeVar("Outcome")
-
-
-def from_first_rank(run: Run, make: Callable[[], Outcome]) -> Outcome:
-    """What `make` returns or raises on the first rank, on every rank."""
-    if run.comm is None or run.ranks == 1:
-        return make()
-    from mpi4py.util import pkl5  # sends arrays without a copy, and those of over 2 GB
-
-    made = _attempt(make) if run.rank == 0 else None
-    sent = pkl5.Intracomm(run.comm).bcast(made)
-    return _unless_failed(made if run.rank == 0 else sent)  # type: ignore[no-any-return]
 
 
 class Farm:
@@ -75,7 +64,7 @@ class Farm:
 
         while comm.rank != 0 and (share := comm.scatter(None)) is not None:
             comm.gather(self._work(share))
-        return from_first_rank(self._run, farmer)
+        return self._run.from_first_rank(farmer)
 
     def evaluations(self) -> int:
         """How many there have been on all ranks. Every rank must ask."""
@@ -105,24 +94,10 @@ class Farm:
         parts = comm.gather(self._work(comm.scatter([(share, width) for share in shares])))
         values = np.empty(len(individuals))
         for turn, part in zip(turns, parts or [], strict=True):
-            values[turn] = np.frombuffer(_unless_failed(part))
+            values[turn] = np.frombuffer(unless_failed(part))
         return values
 
     def _work(self, share: tuple[bytes, int]) -> bytes | BaseException:
         # Bytes are pickled several times faster than small arrays.
         individuals = np.frombuffer(share[0], np.int32).reshape(-1, share[1])
-        return _attempt(lambda: self._fitness(individuals).astype(np.float64).tobytes())
-
-
-def _attempt(work: Callable[[], Outcome]) -> Outcome | BaseException:
-    """A failure travels like a result, or the other ranks would wait for ever."""
-    try:
-        return work()
-    except (Exception, KeyboardInterrupt) as failure:
-        return failure
-
-
-def _unless_failed(outcome: Any) -> Any:
-    if isinstance(outcome, BaseException):
-        raise outcome
-    return outcome
+        return attempt(lambda: self._fitness(individuals).astype(np.float64).tobytes())

@@ -59,9 +59,14 @@ class Run:
         return replace(self, comm=None, checkpoint=None)
 
     def from_first_rank(self, compute: Callable[[], Part]) -> Part:
-        """Compute something once, and give it to every rank."""
-        parts = self._gather(lambda _: compute() if self.rank == 0 else None, np.empty(0, np.int64))
-        return cast(Part, parts[0])
+        """What `compute` returns or raises on the first rank, on every rank."""
+        if self.comm is None or self.ranks == 1:
+            return compute()
+        from mpi4py.util import pkl5  # sends arrays without a copy, and those of over 2 GB
+
+        made = attempt(compute) if self.rank == 0 else None
+        sent = pkl5.Intracomm(self.comm).bcast(made)
+        return cast(Part, unless_failed(made if self.rank == 0 else sent))
 
     def resumable(
         self, path: str | os.PathLike[str] | None, provenance: dict[str, Any], *data: object
@@ -137,18 +142,27 @@ class Run:
         return share if self.comm is None else int(self.comm.bcast(share))
 
     def _gather(self, work: Callable[[Ints], Part], units: Ints) -> list[Part]:
+        def own_share() -> Part:
+            raise_held_signal()
+            return work(units)
+
         if self.comm is None:
-            raise_held_signal()
-            return [work(units)]
-        # A failure travels like a result, or the other ranks would wait here for ever.
-        outcome: Part | BaseException
-        try:
-            raise_held_signal()
-            outcome = work(units)
-        except (Exception, KeyboardInterrupt) as failure:
-            outcome = failure
+            return [own_share()]
+        outcome = attempt(own_share)
         parts = self.comm.allgather(outcome)
-        for part in (outcome, *parts):
-            if isinstance(part, BaseException):
-                raise part
-        return parts
+        unless_failed(outcome)  # this rank's own failure first, as it has the traceback
+        return [unless_failed(part) for part in parts]
+
+
+def attempt(work: Callable[[], Part]) -> Part | BaseException:
+    """A failure travels like a result, or the other ranks would wait for ever."""
+    try:
+        return work()
+    except (Exception, KeyboardInterrupt) as failure:
+        return failure
+
+
+def unless_failed(outcome: Part | BaseException) -> Part:
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome
