@@ -61,10 +61,14 @@ class LogisticTest : public Statistic {
       thread_local std::vector<int32_t> counts;
       tables.table(index, counts);
       const CaseControlTable table(counts);
-      const double bound = 2 * (half * (1 + 1e-3) + 1e-3);
-      if (-log_chi_square_tail(bound, df_of(table)) < leaders.floor()) return;
       const int64_t snps[] = {tables.panel_snps[index], tables.lead};
-      if (coding_ == Coding::kDosages && half_ratio_bound(table, snps) < cutoff) return;
+      if (coding_ == Coding::kGenotypes) {
+        const double bound = 2 * (half * (1 + 1e-3) + 1e-3);
+        if (-log_chi_square_tail(bound, table_df(table)) < leaders.floor()) return;
+      } else if (cutoff > 0 &&
+                 (product_separates(table, snps) || half_ratio_bound(table, snps) < cutoff)) {
+        return;
+      }
       leaders.offer({test(table, snps).merit, tables.combination(index)});
     });
   }
@@ -76,6 +80,20 @@ class LogisticTest : public Statistic {
  private:
   int df_of(const CaseControlTable& table) const {
     return coding_ == Coding::kDosages ? std::min(1, table_df(table)) : table_df(table);
+  }
+
+  // Whether the product's sign alone tells cases from controls wherever it is not 0. Its effect is
+  // then infinite and Wald's statistic 0, which a fit would take long to find.
+  bool product_separates(const CaseControlTable& table, std::span<const int64_t> snps) const {
+    int64_t rising = 0, falling = 0;
+    for (int cell : {4, 5, 7, 8}) {
+      const bool positive = PairDesign::centred_dosage(planes_, snps[0], cell % 3) *
+                                PairDesign::centred_dosage(planes_, snps[1], cell / 3) >
+                            0;
+      (positive ? rising : falling) += table.cases(cell);
+      (positive ? falling : rising) += table.controls(cell);
+    }
+    return rising == 0 || falling == 0;
   }
 
   // A closer bound for the product term, which the one above leaves five degrees of freedom to
