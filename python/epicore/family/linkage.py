@@ -37,6 +37,7 @@ MOST_ROWS = 100_000
 MOST_CM = 100_000
 CURVE_POINTS = 1000
 IMPLAUSIBLE_Z = 5
+IMPLAUSIBLE_SHARE = 0.9  # of the loci; true linkage can lift more than half of a short map
 
 
 @reported
@@ -162,7 +163,7 @@ def _genome(landscape: Landscape) -> dict[str, Any]:
     first, last = np.unique(landscape.first), np.unique(landscape.last)
     factor = np.isnan(loci.positions[first])
     z = linkage_z(landscape, shown)
-    if 2 * np.count_nonzero(np.abs(z) > IMPLAUSIBLE_Z) > len(z):
+    if np.count_nonzero(np.abs(z) > IMPLAUSIBLE_Z) > IMPLAUSIBLE_SHARE * len(z):
         log.info(
             "sharing is far from the relationships' prior at most loci; check the relationships,"
             " and that --sharing names what the matrix holds"
