@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from epicore.arrays import Floats, Texts
+from epicore.arrays import Floats, Ints, Texts
 from epicore.io.genetic_map import chromosome_order
 from epicore.study import Study
 
 MARGIN = 0.004  # at each end of a chromosome, as a share of the genome
 BASES_PER_MB = 1e6
+DOTS_ACROSS, DOTS_HIGH = 200, 40
 
 
 def lay_out(
@@ -39,3 +40,16 @@ def feature_places(study: Study) -> tuple[Floats, dict[str, Any]]:
     if snps.positions is None or not snps.positions.any():
         return lay_out(snps.chromosomes, numbers, "SNPs in order")
     return lay_out(snps.chromosomes, snps.positions / BASES_PER_MB, "Mb")
+
+
+def visible(places: Floats, heights: Floats) -> Ints:
+    """One of the points in each cell of a grid, which is enough to show the cloud's shape."""
+    if not len(places):
+        return np.empty(0, np.int64)
+    across, up = (
+        ((values - values.min()) / (np.ptp(values) or 1) * (dots - 1)).round().astype(np.int64)
+        for values, dots in ((places, DOTS_ACROSS), (heights, DOTS_HIGH))
+    )
+    cells = np.full((DOTS_ACROSS, DOTS_HIGH), -1)
+    cells[across, up] = np.arange(len(places))
+    return np.sort(cells[cells >= 0])

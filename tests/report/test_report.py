@@ -89,6 +89,8 @@ def test_the_finding_is_honest(made, tmp_path):
     assert f"{first} and {second} show the strongest interaction. This is sig" in Page(report).text
     epicore.scan(epicore.simulate.snps(600, 30, heritability=0).study, top=1, report=report)
     assert "This is not significant" in Page(report).text
+    epicore.scan(path, top=1, permutations=9, report=report)
+    assert "more permutations are needed (p_adj = 0.1)" in Page(report).text
     epicore.rank(path, report=report)
     assert "No permutations were run" in Page(report).text
 
@@ -135,9 +137,10 @@ def test_chromosomes_are_laid_end_to_end_in_their_natural_order():
 
 
 def test_a_wide_ranking_is_thinned_but_keeps_its_best():
-    result = epicore.rank(epicore.simulate.snps(40, 30_000).study, top=50)
+    result = epicore.rank(epicore.simulate.snps(40, 30_000).study)
     assert len(result.details["scores"]) <= 10_000
-    assert result.details["scores"][:50].tolist() == result["score"].tolist()
+    assert result.details["scores"][:50].tolist() == result["score"][:50].tolist()
+    assert result.details["scores"].min() == pytest.approx(result["score"].min(), rel=0.05)
 
 
 def test_an_empty_result_says_so(made, tmp_path):

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from epicore.arrays import Ints
 from epicore.association.relief import Method, Ranker, Ranking, Turf
 from epicore.errors import InputError, require_count
-from epicore.genome import feature_places
+from epicore.genome import feature_places, visible
 from epicore.inputs import StudyOptions, prepare
 from epicore.io.atomic import require_writable
 from epicore.report.option import reported
@@ -23,7 +24,7 @@ from epicore.study import Study
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
-BEST_PLOTTED, OTHERS_PLOTTED = 2000, 8000
+ALWAYS_PLOTTED = 2000
 
 
 @reported
@@ -77,7 +78,8 @@ def rank(
     ranker = Ranker(study, chosen, rounds, run.threads, repeated=permutations > 0)
     ranking = ranker.rank(study.y, run)
 
-    best = ranking.best_first()[:top]
+    best_first = ranking.best_first()
+    best = best_first[:top]
     columns = {
         "rank": np.arange(1, len(best) + 1),
         "snp": study.feature_names[best],
@@ -85,7 +87,7 @@ def rank(
     }
     if turf:
         columns["last_score"] = ranking.last_score[best]
-    details = _along_genome(study, ranking)
+    details = _along_genome(study, ranking, best_first)
     if permutations:
 
         def best_by_chance(rng: np.random.Generator, run: Run) -> float:
@@ -106,14 +108,10 @@ def rank(
     return Result(columns, provenance, details)
 
 
-def _along_genome(study: Study, ranking: Ranking) -> dict[str, Any]:
-    """What a plot needs: the best features, in order, and then a sample of the rest."""
-    best, others = np.split(ranking.best_first(), [BEST_PLOTTED])
-    shown = np.append(best, others[:: max(1, -(-len(others) // OTHERS_PLOTTED))])
+def _along_genome(study: Study, ranking: Ranking, best_first: Ints) -> dict[str, Any]:
+    """What a plot needs: the best features, in order, and then those that others do not hide."""
     places, genome = feature_places(study)
-    return {
-        "features": len(places),
-        "genome": genome,
-        "places": places[shown],
-        "scores": ranking.last_score[shown],
-    }
+    shown, others = np.split(best_first, [ALWAYS_PLOTTED])
+    shown = np.append(shown, others[visible(places[others], ranking.last_score[others])])
+    scores = ranking.last_score[shown]
+    return {"features": len(places), "genome": genome, "places": places[shown], "scores": scores}

@@ -6,7 +6,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from epicore.report.chance import permutations
 from epicore.report.drawing import GREY, RED, Plot, legend_above
-from epicore.report.words import LEVEL, listed, most_significant, verdict
+from epicore.report.words import LEVEL, listed, most_significant, named, verdict
 from epicore.result import Result
 
 TITLE = "SNP barcodes"
@@ -17,7 +17,7 @@ def finding(result: Result) -> str:
     snps, genotypes = (str(result[name][row]).split(",") for name in ("snps", "genotypes"))
     barcode = f"{result['snps'][row]} = {result['genotypes'][row]}"
     if len(snps) == len(genotypes):  # a name may itself have a comma
-        barcode = listed(map(" = ".join, zip(snps, genotypes, strict=True)))
+        barcode = listed(map(" = ".join, zip(map(named, snps), genotypes, strict=True)))
     cases, controls = (
         result[group][row] / max(1, result[f"n_{group}"][row]) for group in ("cases", "controls")
     )

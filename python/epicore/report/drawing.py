@@ -78,6 +78,13 @@ class GenomeAxis:
         """Of the chromosome that each place is on."""
         return floats(np.searchsorted(self.edges[1:-1], places, "right"))
 
+    def between(self, places: Floats) -> Floats:
+        """The edges of a cell around each place. No cell spills into the next chromosome."""
+        numbers = self.numbers(places).astype(int)
+        middles = (places[1:] + places[:-1]) / 2
+        inner = np.where(np.diff(numbers), self.edges[numbers[1:]], middles)
+        return np.hstack([self.edges[0], inner, self.edges[-1]])
+
     def trace(self, axes: Axes, places: Floats, values: Floats, **style: Any) -> None:
         """A curve that is broken between chromosomes."""
         breaks = np.flatnonzero(np.diff(self.numbers(places))) + 1

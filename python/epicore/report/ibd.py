@@ -6,6 +6,7 @@ from epicore.arrays import Floats
 from epicore.family.sharing import RELATIONSHIPS
 from epicore.genome import lay_out
 from epicore.report.drawing import BLUE, GREY, RED, GenomeAxis, Plot, legend_above
+from epicore.report.words import counted
 from epicore.result import Result
 
 TITLE = "Identity by descent"
@@ -20,8 +21,8 @@ LANDMARKS = {
 def finding(result: Result) -> str:
     p1, p2 = _by_pair(result, "p1"), _by_pair(result, "p2")
     return (
-        f"Over {p1.shape[1]:,} positions, the {len(p1):,} pairs share on average"
-        f" {p1.mean() / 2 + p2.mean():.1%} of their alleles by descent."
+        f"Over {counted(len(p1), 'pair')} at {counted(p1.shape[1], 'position')}, on average"
+        f" {p1.mean() / 2 + p2.mean():.1%} of the alleles are shared by descent."
         " These are estimates; epicore linkage tests them."
     )
 

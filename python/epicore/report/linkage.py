@@ -67,7 +67,7 @@ def _loci(result: Result, row: int) -> str:
         if not np.isnan(position := result[f"pos{n}"][row]):
             named.append(f"{position:g} cM on chromosome {result[f'chr{n}'][row]}")
         elif f"marker{n}" in result.columns and result[f"marker{n}"][row] != NOT_AVAILABLE:
-            named.append(str(result[f"marker{n}"][row]))
+            named.append(f"the factor {result[f'marker{n}'][row]}")
     return listed(named or ["environmental factors"])
 
 
@@ -106,7 +106,7 @@ def _draw_map(result: Result, genome: _Genome, search: dict[str, Any], figure: F
         floats(search["picture"]["values"]),
         genome.of_columns(search["picture"]["columns"]),
     )
-    edges = np.hstack([genome.axis.edges[0], (places[1:] + places[:-1]) / 2, genome.axis.edges[-1]])
+    edges = genome.axis.between(places)
     upper = np.triu(np.ones(values.shape, bool))  # filtered; the lower half is not
     low, high = np.nanpercentile(values, [PALEST_SHARE, 100])
     high = max(low, np.nanmax(values[upper], initial=low))

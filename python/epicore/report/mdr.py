@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from epicore.report.chance import permutations
 from epicore.report.drawing import BLUE, GREY, RED, Plot, floats, label, legend_above
 from epicore.report.grids import Grid, cell_contents
-from epicore.report.words import listed, most_significant, verdict
+from epicore.report.words import listed, most_significant, named, verdict
 from epicore.result import Result
 
 TITLE = "Multifactor dimensionality reduction"
@@ -23,7 +23,7 @@ def finding(result: Result) -> str:
     value = result[f"test_{score}"][row]
     reached = f"balanced accuracy of {value:.1%}" if score == "accuracy" else f"t of {value:.3g}"
     return (
-        f"The best model uses {listed(result.details['models'][row]['snps'])}. It won"
+        f"The best model uses {listed(map(named, result.details['models'][row]['snps']))}. It won"
         f" {result['cvc'][row]} of {result.provenance['parameters']['folds']} folds, and its order"
         f" reached a {reached} on held-out samples. {verdict(result, row)}"
     )
@@ -32,8 +32,8 @@ def finding(result: Result) -> str:
 def plots(result: Result) -> list[Plot]:
     measure, graph = MEASURES[_score(result)], result.details.get("graph")
     caption = (
-        "Each order's mean over the folds. Training rises with the order even by chance; the order"
-        " to trust is the one that does best on held-out samples."
+        "Each order's mean over the folds. Training rises with the order even by chance, so a"
+        " higher order counts only if it does clearly better on held-out samples."
     )
     found = [Plot("orders", caption, 3, partial(_draw_orders, result))]
     found += map(_grid, result.details["models"][: len(result)])
@@ -80,7 +80,7 @@ def _draw_graph(graph: dict[str, Any], figure: Figure) -> None:
     places = dict(zip((node["snp"] for node in nodes), turns, strict=True))
     edges = sorted(graph["pairs"], key=lambda pair: -abs(pair["gain"]))[:MOST_EDGES]
     centred: dict[str, Any] = {"ha": "center", "va": "center"}
-    for edge in edges:
+    for edge in reversed(edges):
         ends, colour = (
             np.array([places[edge["snp1"]], places[edge["snp2"]]]),
             RED if edge["gain"] > 0 else BLUE,

@@ -93,7 +93,9 @@ def _literal(value: object) -> str | None:
     if isinstance(value, os.PathLike):
         return repr(os.fspath(value))
     if isinstance(value, np.generic):
-        return repr(value.item())
+        return _literal(value.item())
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float('{value}')"
     if isinstance(value, str | int | float | range | None):
         return repr(value)
     if isinstance(value, list | tuple) and len(value) <= MOST_ITEMS_RECORDED:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from epicore.report.chance import permutations
 from epicore.report.drawing import BLUE, FAINT, LIGHT_BLUE, RED, GenomeAxis, Plot, floats, label
-from epicore.report.words import listed, verdict
+from epicore.report.words import counted, listed, named, verdict
 from epicore.result import Result
 
 TITLE = "Relief ranking"
@@ -13,10 +13,10 @@ NAMED_IN_FINDING, NAMED_IN_PLOT = 2, 15
 
 
 def finding(result: Result) -> str:
-    first, *others = result["snp"][:NAMED_IN_FINDING]
+    first, *others = map(named, result["snp"][:NAMED_IN_FINDING])
     then = f", ahead of {listed(others)}" if others else ""
-    features = result.details["features"]
-    return f"Of {features:,} features, {first} ranks first{then}. {verdict(result, 0)}"
+    features = counted(result.details["features"], "feature")
+    return f"Of {features}, {first} ranks first{then}. {verdict(result, 0)}"
 
 
 def plots(result: Result) -> list[Plot]:
@@ -29,7 +29,7 @@ def plots(result: Result) -> list[Plot]:
         along, leaders = figure.subplots(1, 2, width_ratios=[4, 1])
         genome = GenomeAxis.of(details["genome"])
         shades = np.where(genome.numbers(places) % 2, LIGHT_BLUE, BLUE)
-        along.scatter(places, scores, 7, shades, linewidths=0, rasterized=True)
+        along.scatter(places, scores, 12, shades, linewidths=0, rasterized=True)
         along.scatter(places[best], scores[best], 22, RED, linewidths=0, clip_on=False)
         along.set_ylabel(measure)
         genome.mark(along, room=75)
@@ -43,5 +43,5 @@ def plots(result: Result) -> list[Plot]:
     if turf:
         caption += " TuRF ranks by the rounds survived; this is the score in the last of them."
     if len(places) < details["features"]:
-        caption += f" The plot has {len(places):,} features: the best, and a sample of the rest."
+        caption += " Where points would cover each other, only some are drawn."
     return [Plot("scores", caption, 3.8, draw), *permutations(result, "Highest score")]

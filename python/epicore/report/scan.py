@@ -18,7 +18,7 @@ from epicore.report.drawing import (
     whole_ticks,
 )
 from epicore.report.grids import best_pairs
-from epicore.report.words import LEVEL, listed, snps_in, verdict
+from epicore.report.words import LEVEL, counted, listed, snps_in, verdict
 from epicore.result import Result
 
 TITLE = "Exhaustive scan"
@@ -72,9 +72,11 @@ def _hits(result: Result) -> Plot:
         where.axline((0, 0), slope=1, color=GREY, linewidth=0.6)
         legend_above(where)
         heights.set(xlabel="Row of the table", ylabel=_measure(result))
+        if _by_p(result):
+            heights.set_ylim(0, 1.05 * result[column].max() or 1)
         whole_ticks(heights.xaxis)
 
-    caption = f"Where the SNPs of the first {rows:,} rows lie, and how far each row stands out."
+    caption = f"Where the SNPs of the top {counted(rows, 'row')} lie, and how far each stands out."
     if order > 2:
         caption += " A set has a point for each pair of its SNPs."
     return Plot("hits", caption, 5.4, draw)
