@@ -14,11 +14,16 @@ import numpy as np
 from harness import best_time, cores, execute, show
 
 SAMPLES, SNPS = 1600, 1000
+LARGER = 2000, 5000
 METHODS = ["surf", "surfstar", "multisurf", "multisurfstar", "relieff"]
 
 
 def study(kind):
     rng = np.random.default_rng(0)
+    if kind == "larger":
+        return rng.binomial(2, rng.uniform(0.05, 0.5, LARGER[1]), LARGER).astype(
+            np.int8
+        ), np.arange(LARGER[0]) % 2
     y = np.arange(SAMPLES) % 2
     if kind == "continuous":
         return rng.normal(size=(SAMPLES, SNPS)), y
@@ -65,6 +70,9 @@ def time_peers(with_skrebate):
             peer.fit(X[:50, :20], y[:50])  # compiling is not timed
             seconds = best_time(lambda: peer.fit(X, y), budget=1)  # noqa: B023
             found[f"{kind} {name}"] = seconds, peer.feature_importances_.tolist()
+    X, y = study("larger")
+    seconds = best_time(lambda: peers["relieff"].fit(X, y), 1)
+    found["larger relieff"] = seconds, peers["relieff"].feature_importances_.tolist()
     if with_skrebate:
         import skrebate
 
