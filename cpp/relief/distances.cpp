@@ -115,6 +115,10 @@ void DistanceSums::add_snps(const Features& features, const Panels& panels, Scra
       make_rows<Dropping>(features, snps, block, scratch.rows.data());
       for (int t = 0; t < targets_.count; ++t) {
         const int64_t index = t * features.blocks() + block;
+        if (Dropping && t + 2 < targets_.count) {
+          prefetch(&unlike_[index + 2 * features.blocks()], 1);
+          if (features.has_missing_calls) prefetch(&lacked_[index + 2 * features.blocks()], 1);
+        }
         sum_rows(unlike_[index], scratch.rows.data(), lists[t][0]);
         if (!lists[t][1].empty()) sum_rows(lacked_[index], scratch.rows.data(), lists[t][1]);
       }
@@ -125,21 +129,23 @@ void DistanceSums::add_snps(const Features& features, const Panels& panels, Scra
 void Distances::point_at(const DistanceSums& sums, int target_index) {
   sums_ = &sums;
   index_ = target_index;
-  unpacked_ = sliced_ = false;
+  first_unpacked_ = features_.blocks();
+  sliced_ = false;
 }
 
-const Lanes<Floats>* Distances::values() {
-  if (unpacked_) return values_.data();
-  unpacked_ = true;
+const Lanes<Floats>* Distances::values(int64_t first_block) {
+  if (first_block >= first_unpacked_) return values_.data();
+  first_unpacked_ = first_block;
   const Features& features = features_;
   const bool measured = features.measurements.size() > 0, gaps = features.has_missing_calls;
   const float in_use = features.snps_in_use + features.measurements.size();
   const float typed = in_use - features.missing_calls[target() / kLanes].at(target() % kLanes);
   const int32_t unlike_offset = sums_->unlike_offset_,
                 lacked_offset = sums_->lacked_offsets_[index_];
-  const Counter nothing{};
+  static const Counter nothing{};
   Counts unlike, lacked;
-  for (int64_t block = sums_->first_block_; block < features.blocks(); ++block) {
+  const bool whole = features.whole();
+  for (int64_t block = first_block; block < features.blocks(); ++block) {
     const int64_t index = index_ * features.blocks() + block;
     const Counter& counter = features.planes.snps() ? sums_->unlike_[index] : nothing;
     const bool wide = counter.rows > Counts::kNarrowRows;
@@ -148,7 +154,8 @@ const Lanes<Floats>* Distances::values() {
     const Bits others =
         without_lane(first_lanes(features.samples() - block * kLanes), target() - block * kLanes);
     const Floats* missing_calls = features.missing_calls[block].slice;
-    Floats* values = values_[block].slice;
+    Floats* __restrict values = values_[block].slice;
+#pragma GCC unroll 2
     for (int k = 0; k < kSlices; ++k) {
       Floats sum = to_floats(unlike.slice(k, wide) - unlike_offset), shared = Floats{} + typed;
       if (gaps) {
@@ -161,7 +168,7 @@ const Lanes<Floats>* Distances::values() {
         shared -= sums_->measured_[index].absent.slice[k];
       }
       // Equal fractions must give equal floats, so divide first. With nothing shared it is NaN.
-      if (!features.whole()) sum = sum / shared * in_use;
+      if (!whole) sum = sum / shared * in_use;
       values[k] = others & 1u << k ? sum : Floats{} + NAN;
     }
   }
@@ -234,7 +241,7 @@ double Distances::select_nearest(double quota, SampleSet tied, SampleSet inside)
 }
 
 Distances::Moments Distances::moments(int64_t first) {
-  const Lanes<Floats>* all = values();
+  const Lanes<Floats>* all = values(first / kLanes);
   Doubles sums[2] = {}, squares[2] = {};
   Ints counts{};
   for (int64_t block = first / kLanes; block < features_.blocks(); ++block) {

@@ -15,6 +15,15 @@ using SampleSet = std::span<Bits>;
 
 int64_t count_members(const Bits* set, int64_t blocks);
 
+// Counters that are kept between rounds have left the cache by the time that they are needed.
+inline void prefetch(const Counter* counters, int count) {
+  constexpr int kUsualBytes = 13 * sizeof(Bits);
+  for (int i = 0; i < count; ++i) {
+    const char* bytes = reinterpret_cast<const char*>(counters + i);
+    for (int at = 0; at < kUsualBytes; at += 64) __builtin_prefetch(bytes + at);
+  }
+}
+
 // Sums over the features. They follow the drops without being computed afresh.
 class DistanceSums {
  public:
@@ -73,14 +82,15 @@ class Distances {
   Moments moments(int64_t first);
 
  private:
-  const Lanes<Floats>* values();
+  const Lanes<Floats>* values(int64_t first_block = 0);
   int slice_bits();
   void compare(double limit, bool nearer, SampleSet set);
 
   const Features& features_;
   const DistanceSums* sums_ = nullptr;
   int index_ = 0;
-  bool unpacked_ = false, sliced_ = false;
+  int64_t first_unpacked_ = 0;  // block
+  bool sliced_ = false;
   Buffer<Bits> bits_;             // of the distances: the highest first, and a SampleSet for each
   Buffer<Lanes<Floats>> values_;  // NaN where there is no distance
 };

@@ -218,6 +218,7 @@ void Scorer::score_panel(int64_t panel, int64_t* totals) {
 
   Counts differing, lacking;
   add_scores(features_.panels.snps(panel), gaps, totals, [&](size_t s) {
+    if (kept_ && s + 1 < sets_.size()) prefetch(counters + (s + 1) * width_, width_);
     count(s, chunks_ - 1);
     const Counter* own = counters + s * width_;
     const bool wide = own->rows > Counts::kNarrowRows;
