@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from epicore.arrays import Bools
-from epicore.errors import InputError
+from epicore.errors import InputError, require_number
 from epicore.io import sample_files
 from epicore.io.words import shown
-from epicore.options import StudyOptions, choose, file_in, names_in, require_share
+from epicore.options import StudyOptions, choose, file_in, names_in
 from epicore.provenance import log
 from epicore.study import SampleIds, Study
 
@@ -118,11 +118,11 @@ def choose_by_calls(study: Study, options: StudyOptions, threads: int) -> Study:
     copies = counts[:, 1] + 2 * np.minimum(counts[:, 0], counts[:, 2])
     sparse = np.zeros(len(counts), bool)
     if geno is not None:
-        require_share("geno", geno)
+        require_number("geno", geno, 0, 1)
         sparse = counts[:, 3] / study.samples > geno
         study = _without_snps(study, sparse, f"SNPs with more than {geno:g} of calls missing")
     if maf is not None:
-        require_share("maf", maf, 0.5)
+        require_number("maf", maf, 0, 0.5)
         rare = (copies / np.maximum(1, 2 * called) < maf)[~sparse]
         study = _without_snps(study, rare, f"SNPs with a minor allele frequency under {maf:g}")
     return study

@@ -8,7 +8,6 @@ from typing import Any, TypedDict
 import numpy as np
 
 from epicore.arrays import Bools
-from epicore.errors import InputError
 from epicore.io.text import PathLike, open_text
 from epicore.io.words import find_name, no_such_column
 from epicore.provenance import Origin
@@ -91,8 +90,3 @@ def _matching(names: Sequence[str], pattern: str) -> list[int]:
     from fnmatch import fnmatchcase
 
     return [i for i, name in enumerate(names) if fnmatchcase(name.casefold(), pattern.casefold())]
-
-
-def require_share(name: str, value: Any, most: float = 1) -> None:
-    if not isinstance(value, int | float | np.floating) or not 0 <= value <= most:
-        raise InputError(f"{name} is {value!r}; give a number from 0 to {most:g}")

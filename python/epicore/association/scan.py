@@ -18,10 +18,10 @@ from epicore.association.scan_table import best_grids, scan_columns
 from epicore.association.search import MOST_ORDER, Search
 from epicore.association.snp_filter import SnpFilter
 from epicore.association.statistics import Test
-from epicore.errors import InputError, require_count
+from epicore.errors import InputError, require_count, require_number
 from epicore.genome import feature_places
 from epicore.inputs import StudyOptions, prepare
-from epicore.options import Names, choose, names_in, require_share
+from epicore.options import Names, choose, names_in
 from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
@@ -73,7 +73,7 @@ def scan(
     require_count("order", order, 2, MOST_ORDER)
     require_count("permutations", permutations, 0)
     require_count("seed", seed, 0)
-    require_share("clump_r2", clump_r2)
+    require_number("clump_r2", clump_r2, 0, 1)
     if top is not None:
         require_count("top", top, 1, MOST_ROWS)
     snp_filter = SnpFilter.parse(filter, order)
@@ -172,7 +172,7 @@ def _floor(test: Test, max_p: float | None, min_stat: float | None) -> float:
         usable = "--max-p" if test.ranks_by_p else "--min-stat"
         raise InputError(f"the threshold for {test.name} is {usable}, as that is what it ranks by")
     if max_p is not None:
-        require_share("max_p", max_p)
+        require_number("max_p", max_p, 0, 1)
         return -math.log(max(max_p, 1e-320))
     if min_stat is not None and not math.isfinite(min_stat):
         raise InputError(f"min_stat is {min_stat}; give a number")

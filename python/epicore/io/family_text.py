@@ -41,7 +41,7 @@ def as_number(field: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
-def require_number(field: str, what: str, path: Path, line: int) -> float:
+def parse_number(field: str, what: str, path: Path, line: int) -> float:
     if math.isnan(value := as_number(field)):
         raise InputError(f"{path}, line {line}: {what} is {field!r}; give a number")
     return value

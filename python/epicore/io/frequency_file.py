@@ -7,7 +7,7 @@ import numpy as np
 
 from epicore.arrays import Floats
 from epicore.errors import InputError
-from epicore.io.family_text import allele_name, require_number, rows_of
+from epicore.io.family_text import allele_name, parse_number, rows_of
 from epicore.io.locus_file import Frequencies
 from epicore.provenance import log
 
@@ -23,9 +23,9 @@ def read_frequencies(path: Path) -> Frequencies:
             shares = frequencies[fields[0].casefold()] = {}
         elif code == "F" and shares is not None:
             for field in fields:
-                shares[str(len(shares) + 1)] = require_number(field, "a frequency", path, line)
+                shares[str(len(shares) + 1)] = parse_number(field, "a frequency", path, line)
         elif code == "A" and shares is not None and len(fields) == 2:
-            shares[allele_name(fields[0])] = require_number(fields[1], "a frequency", path, line)
+            shares[allele_name(fields[0])] = parse_number(fields[1], "a frequency", path, line)
         elif code in ("E", "END"):
             break
         elif not code.startswith("#"):

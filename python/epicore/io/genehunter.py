@@ -15,7 +15,7 @@ from epicore.arrays import Floats, Ints
 from epicore.errors import InputError
 from epicore.family.sharing import RELATIONSHIPS, Pairs, Sharing, measure_sharing
 from epicore.io import ibd_rows
-from epicore.io.family_text import as_number, beside, lines_of, require_number
+from epicore.io.family_text import as_number, beside, lines_of, parse_number
 from epicore.provenance import Origin, log
 
 FIELDS = 10  # with the pair as two
@@ -51,14 +51,14 @@ def _rows(path: Path) -> tuple[ibd_rows.IbdRows, Floats]:
             )
         position, family, first, second, *shares = fields
         if position not in labels:
-            require_number(position, "the position", path, line)
+            parse_number(position, "the position", path, line)
         pair = pairs.setdefault((family, first, second), len(pairs))
         keys.extend((line, pair, labels.setdefault(position, len(labels))))
         try:
             numbers.extend([float(share) for share in shares])
         except ValueError:
             for share, name in zip(shares, COLUMNS, strict=True):
-                require_number(share, name, path, line)
+                parse_number(share, name, path, line)
     if not keys:
         raise InputError(f"{path} has no rows of probabilities; check that the file is whole")
     lines, pair_of, label_of = np.reshape(keys, (-1, 3)).T

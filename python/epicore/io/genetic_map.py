@@ -13,7 +13,7 @@ import numpy as np
 from epicore.arrays import Bools, Floats, Ints, Texts
 from epicore.errors import InputError
 from epicore.family.sharing import Loci
-from epicore.io.family_text import Row, as_number, require_number, rows_of
+from epicore.io.family_text import Row, as_number, parse_number, rows_of
 from epicore.io.text import PathLike
 from epicore.provenance import log
 
@@ -143,7 +143,7 @@ def _positions(path: Path, rows: list[Row], column: int) -> Floats:
     for row in np.flatnonzero(np.isnan(values)):
         line, fields = rows[row]
         if fields[column].upper() not in NO_PLACE:
-            require_number(fields[column], "the position", path, line)
+            parse_number(fields[column], "the position", path, line)
     return values
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from epicore.errors import InputError
-from epicore.io.family_text import lines_of, require_number
+from epicore.io.family_text import lines_of, parse_number
 from epicore.io.genetic_map import chromosome_name
 
 KING_COLUMNS = ("fid1", "id1", "fid2", "id2", "ibdtype", "chr", "startmb", "stopmb")
@@ -81,8 +81,8 @@ def _king_rows(
 
 def _segment(program: str, fields: list[str], path: Path, line: int) -> Segment:
     def span(place: int, unit: float = 1) -> tuple[float, float]:
-        start = require_number(fields[place], "the start", path, line) / unit
-        end = require_number(fields[place + 1], "the end", path, line) / unit
+        start = parse_number(fields[place], "the start", path, line) / unit
+        end = parse_number(fields[place + 1], "the end", path, line) / unit
         if end < start:
             raise InputError(f"{path}, line {line}: the segment ends before it starts; correct it")
         return start, end

@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from epicore.arrays import Floats, Ints
-from epicore.errors import InputError, require_choice, require_count
+from epicore.errors import InputError, require_choice, require_count, require_number
 from epicore.genotypes import Genotypes
 from epicore.io import formats, plink
 from epicore.io.text import PathLike
-from epicore.options import require_share
 from epicore.simulate import penetrance as models
 from epicore.study import MOST_SAMPLES, SampleIds, Snps, Study
 from epicore.trait import Trait
@@ -68,7 +67,7 @@ def snps(
     require_count("samples", samples, 2, MOST_SAMPLES)
     require_count("seed", seed, 0)
     require_choice("trait_type", trait_type, ("binary", "quantitative"))
-    require_share("missing", missing)
+    require_number("missing", missing, 0, 1)
     noise = _frequencies("noise_maf", noise_maf, 2)
     if output is not None:
         formats.check_target(output)
@@ -116,7 +115,7 @@ def _frequencies(name: str, value: Any, count: int) -> Floats:
 def _random_model(
     rng: np.random.Generator, mafs: Floats, heritability: float, prevalence: float | None, kind: str
 ) -> Floats:
-    require_share("heritability", heritability)
+    require_number("heritability", heritability, 0, 1)
     if kind == "quantitative":
         if prevalence is not None:
             raise InputError("a quantitative trait has no prevalence; leave it out")
@@ -131,7 +130,7 @@ def _cases_and_controls(
     rng: np.random.Generator, model: Floats, mafs: Floats, samples: int, case_share: float
 ) -> tuple[Ints, Trait]:
     """Each sample's cell of the model, drawn by Bayes' rule given its outcome."""
-    require_share("case_share", case_share)
+    require_number("case_share", case_share, 0, 1)
     is_case = rng.permutation(samples) < round(samples * case_share)
     if is_case.all() or not is_case.any():
         raise InputError(
