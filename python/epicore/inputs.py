@@ -98,6 +98,11 @@ def prepare(
     else:
         study = features.with_kinds(study, continuous, discrete, discrete_limit)
     study = _finish(study, options, threads)
+    recorded = study.origin.options | {"within": _recorded(within)}
+    if continuous is not False:
+        kinds = {"continuous": continuous, "discrete": discrete, "discrete_limit": discrete_limit}
+        recorded |= {name: _recorded(value) for name, value in kinds.items()}
+    study = replace(study, origin=replace(study.origin, options=recorded))
     if log.isEnabledFor(logging.INFO):
         kind = "features" if study.measurements else "SNPs"
         log.info("using %s samples and %s %s", f"{study.samples:,}", f"{len(study.is_snp):,}", kind)
@@ -149,7 +154,7 @@ def _load(X: Any, roles: Roles, format: str | None, threads: int) -> Study:
 
 def _recorded(value: Any) -> Any:
     """An option as the result's provenance holds it."""
-    if isinstance(value, str | int | float | os.PathLike | np.generic):
+    if isinstance(value, str | int | float | os.PathLike | np.generic | None):
         return value
     simple = isinstance(value, list | tuple | set | range)
     return names_in(value) if simple else f"{type(value).__name__} {np.shape(value)}"

@@ -2,6 +2,7 @@ import json
 import signal
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import epicore
@@ -101,3 +102,14 @@ def test_format_1_resumes(tmp_path):
         "job", 10, lambda units: (units,), seen.extend, state=lambda: (np.concatenate(seen),)
     )
     assert np.concatenate(seen).tolist() == [-1, 7, 8, 9]
+
+
+def test_other_strata_do_not_use_a_checkpoint(saved, caplog):
+    X, y, path = saved
+    study = pd.DataFrame(X).assign(status=y, site=np.repeat(["a", "b"], 50), batch=[*"abcde"] * 20)
+    options = {"permutations": 5, "checkpoint": path}
+    epicore.rank(study, within="site", **options)
+    with caplog.at_level("INFO", "epicore"):
+        result = epicore.rank(study, within="batch", **options)
+    assert "starting afresh" in caplog.text
+    assert result.provenance["parameters"]["within"] == "batch"

@@ -23,7 +23,7 @@ from epicore.run.loop import Run
 from epicore.run.permutations import (
     MOST_PERMUTATIONS,
 )
-from epicore.study import STRATA, Study
+from epicore.study import Study
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
@@ -111,7 +111,6 @@ def barcodes(
         particles=particles,
         iterations=iterations,
         permutations=permutations,
-        within=within if within is None or isinstance(within, str) else STRATA,
     )
     details = {
         "orders": list(best),

@@ -113,11 +113,7 @@ def scan(
     }
     parameters |= {"set": _listed(set), "against": _listed(against), "filter": filter, "pcs": pcs}
     parameters |= {"clump": clump, "clump_r2": clump_r2, "genomic_control": genomic_control}
-    parameters |= {
-        "permutations": permutations,
-        "within": within if isinstance(within, str) else None,
-    }
-    provenance = study.origin.describe("scan", seed=seed, **parameters)
+    provenance = study.origin.describe("scan", seed=seed, permutations=permutations, **parameters)
     # Components are left out: they follow from the genotypes, but for rounding.
     given = study.covariates and study.covariates.values[:, : -pcs or None]
     run = run.resumable(
