@@ -162,8 +162,14 @@ class Study:
         """
         if within is None:
             return None
-        _, values = self.column(within if isinstance(within, str) else STRATA, "--within")
-        return np.unique(values, return_inverse=True)[1]
+        name, values = self.column(within if isinstance(within, str) else STRATA, "--within")
+        _, first, strata = np.unique(values, return_index=True, return_inverse=True)
+        if np.array_equal(self.y, self.y[first[strata]]):
+            raise InputError(
+                f"{self.origin.name}: the outcome is constant in every level of {name}, so"
+                " shuffling changes nothing; give --within a coarser column"
+            )
+        return strata
 
     def take_snps(self, snps: Ints | Bools) -> Study:
         """Just these SNPs, in the order given, and no measurements."""

@@ -20,9 +20,7 @@ from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
-from epicore.run.permutations import (
-    MOST_PERMUTATIONS,
-)
+from epicore.run.permutations import require_permutations
 from epicore.study import Study
 
 if TYPE_CHECKING:
@@ -72,8 +70,7 @@ def barcodes(
     require_count("top", top, 1, MOST_TOP)
     require_count("particles", particles, 1, MOST_PARTICLES)
     require_count("iterations", iterations, 0, MOST_EVALUATIONS // particles)
-    require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
-    require_count("seed", seed, 0, 2**64 - 1)
+    require_permutations(permutations, seed)
     if not isinstance(time_limit, Real) or not time_limit >= 0:
         raise InputError(f"time_limit is {time_limit!r}; give a number of seconds, 0 or more")
 

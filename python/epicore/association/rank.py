@@ -18,7 +18,12 @@ from epicore.io.atomic import require_writable
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
-from epicore.run.permutations import permutation_test, shuffle
+from epicore.run.permutations import (
+    permutation_test,
+    require_permutations,
+    require_shuffles,
+    shuffle,
+)
 from epicore.study import Study
 
 if TYPE_CHECKING:
@@ -43,7 +48,7 @@ def rank(
     discrete_limit: int | None = None,
     top: int | None = None,
     write: str | os.PathLike[str] | None = None,
-    permutations: int = 0,
+    permutations: int | None = 0,
     within: Any = None,
     seed: int = 0,
     report: str | os.PathLike[str] | None = None,
@@ -59,8 +64,13 @@ def rank(
     more noise. `write` saves the study with only the `top` features.
     """
     chosen = Method(method, weighting, neighbors)
-    rounds = Turf(turf_drop, turf_keep) if turf else None
-    require_count("permutations", permutations, 0)
+    rounds = Turf(turf_drop, turf_keep)
+    if not turf and rounds != Turf():
+        raise InputError("--turf-drop and --turf-keep set the rounds of TuRF; add --turf")
+    if chosen.name != "relieff" and neighbors != Method.neighbors:
+        raise InputError(f"{chosen.name} chooses its own neighbours; --neighbors is for relieff")
+    require_permutations(permutations, seed)
+    require_shuffles(within, permutations)
     if top is not None:
         require_count("top", top, 1)
     if write is not None:
@@ -75,7 +85,7 @@ def rank(
     parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
     provenance = study.origin.describe("rank", seed=seed, permutations=permutations, **parameters)
     run = run.resumable(checkpoint, provenance, study)
-    ranker = Ranker(study, chosen, rounds, run.threads, repeated=permutations > 0)
+    ranker = Ranker(study, chosen, rounds if turf else None, run.threads, repeated=permutations > 0)
     ranking = ranker.rank(study.y, run)
 
     best_first = ranking.best_first()

@@ -26,7 +26,12 @@ from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
-from epicore.run.permutations import permutation_test, shuffle
+from epicore.run.permutations import (
+    permutation_test,
+    require_permutations,
+    require_shuffles,
+    shuffle,
+)
 from epicore.study import Study
 
 if TYPE_CHECKING:
@@ -55,7 +60,7 @@ def scan(
     clump: bool = True,
     clump_r2: float = 0.2,
     genomic_control: bool = True,
-    permutations: int = 0,
+    permutations: int | None = 0,
     within: Any = None,
     seed: int = 0,
     report: str | os.PathLike[str] | None = None,
@@ -71,8 +76,8 @@ def scan(
     `p_adj` is Bonferroni's, or max-T with `permutations`. See docs/scan.md.
     """
     require_count("order", order, 2, MOST_ORDER)
-    require_count("permutations", permutations, 0)
-    require_count("seed", seed, 0)
+    require_permutations(permutations, seed)
+    require_shuffles(within, permutations)
     require_number("clump_r2", clump_r2, 0, 1)
     if top is not None:
         require_count("top", top, 1, MOST_ROWS)

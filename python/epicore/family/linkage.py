@@ -26,7 +26,7 @@ from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.farm import Farm
 from epicore.run.loop import Run
-from epicore.run.permutations import MOST_PERMUTATIONS
+from epicore.run.permutations import require_permutations
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
@@ -96,8 +96,7 @@ def linkage(
     require_number("separation", separation, 0, MOST_CM)
     require_number("top_share", top_share, 1e-9, 1)
     require_count("top", top, 1, MOST_ROWS)
-    require_count("seed", seed, 0, 2**63 - 1)
-    require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
+    require_permutations(permutations, seed)
     settings = ga.Settings(population, generations, crossover, mutation, patience, runs, climb)
     run = Run.start(threads, comm)
     sharing = run.from_first_rank(

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from epicore.arrays import Floats, Ints
-from epicore.errors import require_count
+from epicore.errors import InputError, require_count
 from epicore.provenance import log
 from epicore.run.loop import Run
 
 DEFAULT_PERMUTATIONS = 199
 MOST_PERMUTATIONS = 10_000_000
+MOST_SEED = 2**63 - 1
 MATCHES_TO_STOP = 10
 TIE_TOLERANCE = 1e-9
 
@@ -20,6 +21,19 @@ TIE_TOLERANCE = 1e-9
 class PermutationTest:
     p_adj: Floats
     null: Floats  # the best value of each permutation that was needed
+
+
+def require_permutations(permutations: int | None, seed: int) -> None:
+    """Check the options of `permutation_test`, before the search that comes first."""
+    if permutations is not None:
+        require_count("permutations", permutations, 0, MOST_PERMUTATIONS)
+    require_count("seed", seed, 0, MOST_SEED)
+
+
+def require_shuffles(within: object, permutations: int | None) -> None:
+    """Where permutations are off by default, strata alone would pass for a stratified test."""
+    if within is not None and not permutations:
+        raise InputError("--within gives the strata of permutations; add --permutations")
 
 
 def shuffle(rng: np.random.Generator, size: int, strata: Ints | None = None) -> Ints:
@@ -51,8 +65,7 @@ def permutation_test(
     """
     if permutations is None:
         permutations = max(DEFAULT_PERMUTATIONS, 100 * searches - 1)
-    require_count("permutations", permutations, 0, MOST_PERMUTATIONS)
-    require_count("seed", seed, 0)
+    require_permutations(permutations, seed)
     if permutations == 0 or np.isnan(observed).all():
         return PermutationTest(np.full(len(observed), np.nan), np.empty(0))
 
