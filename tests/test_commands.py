@@ -5,6 +5,7 @@ import pytest
 
 import epicore
 from epicore import native
+from epicore.association.relief import Ranker
 from epicore.cli.main import COMMANDS, main
 from support import command, launch, parse_table
 
@@ -79,3 +80,15 @@ def test_an_input_is_never_overwritten(simulation):
     before = fam.read_bytes()
     assert main(["scan", str(simulation[0]), "-o", str(fam)]) == 1
     assert fam.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("write", "output"), [("a.tsv", "a.tsv"), ("a.bed", "a.bim"), ("a.x", "b")]
+)
+def test_the_study_to_write_is_checked_before_ranking(
+    simulation, tmp_path, monkeypatch, write, output
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Ranker, "rank", lambda *_: pytest.fail("the ranking began"))
+    assert main(["rank", str(simulation[0]), "--top", "2", "--write", write, "-o", output]) == 1
+    assert not list(tmp_path.iterdir())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -14,7 +13,7 @@ from epicore.association.relief import Method, Ranker, Ranking, Turf
 from epicore.errors import InputError, require_count
 from epicore.genome import feature_places, visible
 from epicore.inputs import StudyOptions, prepare
-from epicore.io.atomic import require_writable
+from epicore.io.formats import check_target, write_study
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
@@ -73,13 +72,13 @@ def rank(
     require_shuffles(within, permutations)
     if top is not None:
         require_count("top", top, 1)
-    if write is not None:
-        if top is None:
-            raise InputError("--write saves the best features; say how many with --top")
-        require_writable(Path(write))
+    if write is not None and top is None:
+        raise InputError("--write saves the best features; say how many with --top")
     run = Run.start(threads, comm)
     kinds = {"continuous": continuous, "discrete": discrete, "discrete_limit": discrete_limit}
     study = prepare(X, y, run.threads, within=within, **kinds, **options)
+    if write is not None:
+        check_target(write, study.origin.files)
     strata = study.strata(within)
     parameters = {"method": chosen.name, "weighting": weighting, "neighbors": neighbors}
     parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
@@ -111,8 +110,6 @@ def rank(
     if study.snps.chromosomes is not None and study.snps.positions is not None:
         columns |= {"chr": study.snps.chromosomes[best], "pos": study.snps.positions[best]}
     if write is not None and run.rank == 0:
-        from epicore.io.formats import write_study
-
         write_study(study.take_features(np.isin(np.arange(len(ranking.score)), best)), write)
 
     return Result(columns, provenance, details)

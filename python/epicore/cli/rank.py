@@ -6,6 +6,8 @@ from epicore.association.rank import rank
 from epicore.association.relief import METHODS, WEIGHTINGS, method_named
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_study_options
+from epicore.io.atomic import require_apart
+from epicore.io.formats import files_to_write
 
 
 def share_or_count(text: str) -> float:
@@ -56,4 +58,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    if args.write and args.output:
+        require_apart(args.output, files_to_write(args.write))
     run_analysis(rank, args)
