@@ -8,7 +8,7 @@ import numpy as np
 from epicore.arrays import Bools
 from epicore.errors import InputError, require_number
 from epicore.io import sample_files
-from epicore.io.words import shown
+from epicore.io.words import listed, shown
 from epicore.options import StudyOptions, choose, file_in, names_in
 from epicore.provenance import log
 from epicore.study import SampleIds, Study
@@ -72,11 +72,15 @@ def choose_snps(study: Study, options: StudyOptions) -> Study:
 
 def snps_in(study: Study, wanted: Any, option: str) -> Bools:
     """Marks the features that a list or file names. A line of a file may name several."""
-    listed = {word for line in names_in(wanted) for word in (line, *re.split(r"[\s,]+", line))}
+    lines = {line: {line, *re.split(r"[\s,]+", line)} for line in names_in(wanted)}
+    words = set().union(*lines.values())
     names = study.feature_names.astype(str).tolist()
     # A repeated name stands for all its copies, as in PLINK.
-    found = np.array([name in listed or name.rsplit("#", 1)[0] in listed for name in names])
+    found = np.array([name in words or name.rsplit("#", 1)[0] in words for name in names])
     _check_found(found, wanted, option, names[0])
+    present = set(names)
+    if found.any() and (absent := [line for line in lines if present.isdisjoint(lines[line])]):
+        log.info("%s names SNPs that are not there (%s): %s", option, len(absent), listed(absent))
     return found
 
 

@@ -109,3 +109,11 @@ def test_lambda_needs_enough_snps():
     X, y = rng.binomial(2, 0.4, (500, 400)), random_cases(rng, 500)
     assert epicore.scan(X[:, :50], y).details["lambda"] is None
     assert epicore.scan(X, y).details["lambda"] == pytest.approx(1, abs=0.1)
+
+
+def test_a_set_may_name_snps_that_a_filter_removed(linked, caplog):
+    with caplog.at_level("INFO", "epicore"):
+        result = epicore.scan(*linked, set=[3, 9], exclude=[9], clump=False)
+    assert all(3 in pair for pair in pairs_of(result))
+    assert result.details["combinations"] == 58
+    assert "--set names SNPs that are not there (1): 9" in caplog.text

@@ -19,9 +19,10 @@ from epicore.association.search import MOST_ORDER, Search
 from epicore.association.snp_filter import SnpFilter
 from epicore.association.statistics import Test
 from epicore.errors import InputError, require_count, require_number
+from epicore.filters import snps_in
 from epicore.genome import feature_places
 from epicore.inputs import StudyOptions, prepare
-from epicore.options import Names, choose, names_in
+from epicore.options import Names, names_in
 from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
@@ -192,8 +193,7 @@ def _choose_snps(
     def among(names: Names | None, option: str) -> Ints:
         if names is None:
             return np.flatnonzero(varies)
-        every = study.snps.names.astype(str).tolist()
-        return np.flatnonzero(varies & choose(every, names, option, origin.name))
+        return np.flatnonzero(varies & snps_in(study, names, option))
 
     return replace(study, origin=origin), among(first, "--set"), among(second, "--against")
 
