@@ -34,3 +34,26 @@ def test_an_option_that_would_do_nothing_is_refused(small, analysis, options, re
 def test_permutation_options_are_checked_before_the_data_is_read(analysis, options):
     with pytest.raises(InputError, match="give a whole number"):
         getattr(epicore, analysis)("absent.tsv", **options)
+
+
+@pytest.mark.parametrize("stat", ["boost", "logistic"])
+def test_covariates_that_give_away_the_cases_are_refused(small, stat):
+    X, y = small
+    with pytest.raises(InputError, match="explain all of y"):
+        epicore.scan(X, y, stat=stat, covar=y + 0.5)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_quantity_whose_squares_do_not_fit_is_refused(small, unit):
+    with pytest.raises(InputError, match="other units"):
+        epicore.scan(small[0], np.linspace(0, unit, 60))
+
+
+@pytest.mark.parametrize(
+    ("samples", "options", "why"),
+    [(60, {"max_p": 1e-30}, "reaches the threshold"), (4, {"stat": "logistic"}, "can be tested")],
+)
+def test_an_empty_table_says_why(small, caplog, samples, options, why):
+    with caplog.at_level("INFO", "epicore"):
+        assert len(epicore.scan(*(part[:samples] for part in small), **options)) == 0
+    assert f"no combination {why}" in caplog.text

@@ -17,6 +17,7 @@ TraitType = Literal["binary", "classes", "quantitative"]
 Transform = Literal["log", "rank"]
 
 MOST_CLASSES = 10  # whole numbers with more levels than this are a quantity
+WIDEST_RANGE = 1e100
 CASE_WORDS = {"case", "cases", "affected", "patient", "disease", "diseased", "sick"}
 CASE_WORDS |= {"yes", "y", "true", "t", "positive", "pos"}
 CONTROL_WORDS = {"control", "controls", "ctrl", "unaffected", "healthy", "normal"}
@@ -87,6 +88,8 @@ class Trait:
                 f"{source}: {self.name} has one class only ({shown(only)}); a study needs cases"
                 " and controls, or an outcome that varies"
             )
+        if not 1 / WIDEST_RANGE < (spread := np.ptp(values)) < WIDEST_RANGE:  # squares must fit
+            raise InputError(f"{source}: {self.name} spans {spread:.3g}; give it in other units")
 
     def transformed(self, transform: Transform) -> Trait:
         """The logarithm, or the normal scores of the ranks."""

@@ -103,7 +103,10 @@ def scan(
     # A filter has seen the outcome, so Bonferroni's rule counts what it left out too.
     candidates = math.comb(len(firsts), order) if snp_filter else search.combinations
     if search.combinations == 0:
-        raise InputError(f"{study.origin.name}: fewer than {order} of the chosen SNPs vary")
+        raise InputError(
+            f"{study.origin.name}: fewer than {order} of the chosen SNPs vary; choose more, or"
+            " check the data"
+        )
     if top is None and max_p and max_p * search.combinations > MOST_ROWS:
         raise InputError(
             f"--max-p {max_p} would list over {MOST_ROWS:,} rows; lower it, or add --top"
@@ -132,6 +135,9 @@ def scan(
     hits = finder.best(top, run, floor, Clumping(chromosomes, clump_r2) if clump else None)
     if len(hits.snps) == MOST_ROWS:
         log.warning("the table stops at %s rows", f"{MOST_ROWS:,}")
+    if len(hits.snps) == 0:
+        why = "can be tested" if floor == -math.inf else "reaches the threshold"
+        log.info("no combination %s, so the table is empty", why)
     found = finder.measure(hits.snps, run)
 
     sets = [firsts, *[partners] * (order - 1)]

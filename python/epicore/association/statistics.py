@@ -58,12 +58,12 @@ class Test:
             return cls(name, KERNELS[name][trait.type], trait.values, None)
         if name not in REGRESSIONS:
             raise InputError(
-                f"{name} cannot use covariates; leave out --covar, or scan pairs with"
+                f"{name} cannot use covariates; leave out --covar and --pcs, or scan pairs with"
                 f" --stat {DEFAULTS[trait.type]}"
             )
         values = study.covariates.values
         test = cls(name, name, trait.values, (values - values.mean(axis=0)) / values.std(axis=0))
-        if test.quantitative and test._residuals().std() < 1e-8 * trait.values.std():
+        if test._residuals().std() < 1e-8 * trait.values.std():
             raise InputError(f"{source}: the covariates explain all of {trait.name}; use fewer")
         return test
 
