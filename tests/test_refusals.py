@@ -19,7 +19,6 @@ def small():
         ("rank", {"within": np.arange(60) // 30}, "add --permutations"),
         ("rank", {"turf_keep": 2}, "add --turf"),
         ("rank", {"turf_drop": 0.5}, "add --turf"),
-        ("rank", {"neighbors": 3}, "for relieff"),
         ("scan", {"within": np.arange(60), "permutations": 9}, "coarser"),
         ("barcodes", {"within": np.arange(60) % 2}, "coarser"),
     ],
@@ -51,9 +50,17 @@ def test_a_quantity_whose_squares_do_not_fit_is_refused(small, unit):
 
 @pytest.mark.parametrize(
     ("samples", "options", "why"),
-    [(60, {"max_p": 1e-30}, "reaches the threshold"), (4, {"stat": "logistic"}, "can be tested")],
+    [(60, {"max_p": 1e-30}, "reaches the threshold"), (4, {}, "can be tested")],
 )
 def test_an_empty_table_says_why(small, caplog, samples, options, why):
+    X, y = small[0][:samples], np.linspace(0, 1, samples)
     with caplog.at_level("INFO", "epicore"):
-        assert len(epicore.scan(*(part[:samples] for part in small), **options)) == 0
+        assert len(epicore.scan(X, y, **options)) == 0
     assert f"no combination {why}" in caplog.text
+
+
+def test_neighbours_that_are_not_used_get_a_warning(small, caplog):
+    epicore.rank(*small, method="relieff", neighbors=3)
+    assert not caplog.text
+    epicore.rank(*small, neighbors=3)
+    assert "only relieff uses --neighbors" in caplog.text

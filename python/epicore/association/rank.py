@@ -14,6 +14,7 @@ from epicore.errors import InputError, require_count
 from epicore.genome import feature_places, visible
 from epicore.inputs import StudyOptions, prepare
 from epicore.io.formats import check_target, write_study
+from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
@@ -67,7 +68,7 @@ def rank(
     if not turf and rounds != Turf():
         raise InputError("--turf-drop and --turf-keep set the rounds of TuRF; add --turf")
     if chosen.name != "relieff" and neighbors != Method.neighbors:
-        raise InputError(f"{chosen.name} chooses its own neighbours; --neighbors is for relieff")
+        log.warning("%s chooses its own neighbours; only relieff uses --neighbors", chosen.name)
     require_permutations(permutations, seed)
     require_shuffles(within, permutations)
     if top is not None:
@@ -84,7 +85,9 @@ def rank(
     parameters |= {"turf": turf, "turf_drop": turf_drop, "turf_keep": turf_keep, "top": top}
     provenance = study.origin.describe("rank", seed=seed, permutations=permutations, **parameters)
     run = run.resumable(checkpoint, provenance, study)
-    ranker = Ranker(study, chosen, rounds if turf else None, run.threads, repeated=permutations > 0)
+    ranker = Ranker(
+        study, chosen, rounds if turf else None, run.threads, repeated=bool(permutations)
+    )
     ranking = ranker.rank(study.y, run)
 
     best_first = ranking.best_first()
