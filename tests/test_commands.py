@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 
 import pytest
 
@@ -92,3 +93,14 @@ def test_the_study_to_write_is_checked_before_ranking(
     monkeypatch.setattr(Ranker, "rank", lambda *_: pytest.fail("the ranking began"))
     assert main(["rank", str(simulation[0]), "--top", "2", "--write", write, "-o", output]) == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_names_the_file_and_keeps_the_earlier_one(simulation, tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    output = tmp_path / "out.tsv"
+    output.write_text("earlier")
+    done = command("scan", simulation[0], "-q", "-o", output, preexec_fn=fill_the_disk)
+    assert done.stderr == f"epicore: error: {output}: File too large\n"
+    assert (output.read_text(), list(tmp_path.iterdir())) == ("earlier", [output])

@@ -41,6 +41,10 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
                 os.fsync(written.fileno())
         for draft, target in zip(drafts, targets, strict=True):
             draft.replace(target)
+    except OSError as error:
+        if error.filename is None or Path(error.filename) in drafts:  # as on a full disk
+            error.filename = os.fspath(paths[0])
+        raise
     finally:
         for draft in drafts:
             draft.unlink(missing_ok=True)
