@@ -68,3 +68,15 @@ epicore.scan(X, np.arange(1000) % 2, stat="mdr", order=4)
             assert "KeyboardInterrupt" in job.communicate(timeout=100)[1]
         finally:
             job.kill()
+
+
+def test_a_note_wipes_the_bar_first(monkeypatch, capsys, caplog):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    bar = progress.Progress()
+    with caplog.at_level("INFO", "epicore"), bar.stage("scanning", 2):
+        bar.reach(1)
+        assert capsys.readouterr().err.endswith("left")
+        progress.log.info("a note")
+        assert capsys.readouterr().err == "\r\033[K"
+    assert (caplog.messages, progress.log.filters) == (["a note"], [])

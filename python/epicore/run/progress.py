@@ -84,3 +84,9 @@ class Progress:
     def _draw(self, line: str) -> None:
         print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
         self._drawn = bool(line)
+        (log.addFilter if line else log.removeFilter)(self._make_way)
+
+    def _make_way(self, _: logging.LogRecord) -> bool:
+        """Wipe the bar before a note, which would otherwise start at the bar's end."""
+        self._draw("")
+        return True
