@@ -114,6 +114,13 @@ def test_a_labelled_outcome_is_matched_by_its_index():
     assert np.array_equal(prepare(FRAME[::-1], pd.Series(Y[::-1]), 1).y, Y[::-1])
 
 
+def test_row_numbers_are_labels_too():
+    frame, y = FRAME.reset_index(drop=True), pd.Series(Y)
+    assert np.array_equal(prepare(frame, y[::-1], 1).y, Y)
+    assert np.array_equal(prepare(frame[::-1], y, 1).y, Y[::-1])
+    assert np.array_equal(prepare(X, y[::-1], 1).y, Y[::-1])
+
+
 def test_columns_with_a_role_are_not_snps():
     frame = FRAME.assign(ill=Y, centre=np.arange(40) % 2, smokes=np.arange(40) % 4 // 3)
     for given in (frame, epicore.read(frame)):

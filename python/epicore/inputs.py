@@ -117,7 +117,7 @@ def _assemble(X: Any, y: Any, within: Any, threads: int, options: StudyOptions) 
         raise InputError("both y and trait give the outcome; leave out one of them")
     if options.get("covar_name") is not None and options.get("covar") is None:
         raise InputError("--covar-name chooses among the columns of --covar; give that too")
-    covar = options.get("covar")
+    y, within, covar = (memory.aligned(given, X) for given in (y, within, options.get("covar")))
     named = [name for name in (options.get("trait"), y, within) if isinstance(name, str)]
     named += names_in(covar) if names_columns(covar) else []
     outcome_given = y is not None or bool(options.get("trait") or options.get("pheno"))

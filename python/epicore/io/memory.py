@@ -143,6 +143,14 @@ class _Frame(_Columns):
         return decoded
 
 
+def aligned(values: Any, X: Any) -> Any:
+    """A pandas object in the order of a DataFrame with the same labels, even mere row numbers."""
+    if not (is_frame(X) and hasattr(values, "iloc") and X.index.is_unique):
+        return values
+    same = len(values) == len(X) and X.index.isin(values.index).all()
+    return values.loc[X.index] if same else values
+
+
 def rows_in(values: Any, study: Study, name: str) -> Ints:
     """Each sample's row in `values`: by ID if both have IDs that overlap, or else in order."""
     ours, theirs = study.ids, ids_in_index(values)
