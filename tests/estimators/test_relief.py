@@ -116,3 +116,29 @@ def test_the_user_can_say_which_features_are_categories(planted):
     result = epicore.rank(X, y, continuous="all")
     assert np.array_equal(as_numbers[result["snp"]], result["score"])
     assert not np.allclose(as_numbers, importances(epicore.SURF(), X, y), atol=1e-3)
+
+
+@pytest.mark.parametrize("convert", [np.int8, np.float64, sparse.csr_matrix])
+def test_centred_codes_are_not_taken_for_missing_calls(planted, convert):
+    X, y = planted
+    for centred, plain in ((X - 1, X), (np.where(X > 0, 1, -1), X > 0)):
+        found = importances(epicore.SURF(), convert(centred), y)
+        assert found == pytest.approx(importances(epicore.SURF(), plain, y))
+
+
+def test_minus_one_beside_two_is_a_missing_call(planted):
+    X, y = planted
+    lacking = np.eye(*X.shape, dtype=bool)
+    marked, unknown = (
+        importances(epicore.SURF(), np.where(lacking, x, X), y) for x in (-1, np.nan)
+    )
+    assert np.array_equal(marked, unknown)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"label_type": "binary"}, {"categorical_features": [99]}, {"categorical_features": ["a"]}],
+)
+def test_parameters_that_do_not_fit_the_data_are_named(planted, options):
+    with pytest.raises(epicore.InputError, match=next(iter(options))):
+        epicore.SURF(**options).fit(planted[0], np.arange(400.0))

@@ -24,6 +24,14 @@ from epicore.trait import TraitType
 LABEL_TYPES = ("binary", "multiclass", "continuous")
 
 
+def _from_zero(X: Any) -> Any:
+    """Shift columns that start at -1, unless one with a 2 shows that -1 stands for no call."""
+    if hasattr(X, "tocsc"):
+        return _from_zero(X.toarray()) if (X.data == -1).any() else X
+    centred = np.fmin.reduce(X) == -1
+    return X + centred if centred.any() and not (np.fmax.reduce(X)[centred] == 2).any() else X
+
+
 class _Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """After `fit`: `feature_importances_`, and `top_features_`, all column numbers best first."""
 
@@ -95,12 +103,15 @@ class _Relief(_Selector):
         kinds: dict[str, Any] = {"continuous": True, "discrete_limit": limit}
         if self.categorical_features is not None:
             discrete = np.zeros(X.shape[1], bool)
-            discrete[
-                np.asarray(self.categorical_features) if len(self.categorical_features) else []
-            ] = True
+            try:
+                discrete[list(self.categorical_features)] = True
+            except IndexError as error:
+                raise InputError(
+                    f"categorical_features takes column numbers under {X.shape[1]}, or a mask"
+                ) from error
             kinds = {"continuous": ~discrete, "discrete": discrete}
         values, trait_type = self._outcome(y)
-        study = prepare(X, values, run.threads, trait_type=trait_type, **kinds)
+        study = prepare(_from_zero(X), values, run.threads, trait_type=trait_type, **kinds)
         level = log.level
         log.setLevel(logging.INFO if self.verbose else level)
         try:
@@ -114,6 +125,8 @@ class _Relief(_Selector):
         labels, codes = np.unique(y, return_inverse=True)
         if len(labels) < 2:
             raise InputError("y has one class only; Relief compares samples whose outcomes differ")
+        if self.label_type == "binary" and len(labels) > 2:
+            raise InputError(f"y has {len(labels):,} values, so its label_type is not binary")
         many = len(labels) > self.multiclass_threshold and isinstance(labels[0], Real)
         if self.label_type == "continuous" or (self.label_type is None and many):
             # From 0 up, so that no value is taken for a marker such as -9.
