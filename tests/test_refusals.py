@@ -1,6 +1,7 @@
 """Options and data that would give a misleading table are refused, or remarked on."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import epicore
@@ -64,3 +65,10 @@ def test_neighbours_that_are_not_used_get_a_warning(small, caplog):
     assert not caplog.text
     epicore.rank(*small, neighbors=3)
     assert "only relieff uses --neighbors" in caplog.text
+
+
+@pytest.mark.parametrize("convert", [np.int8, np.float64, pd.DataFrame])
+def test_genotypes_that_are_coded_from_minus_one_are_refused(small, convert):
+    X, y = small
+    with pytest.raises(InputError, match="add 1"):
+        epicore.scan(convert(np.tile(X, 2) - 1), y)

@@ -19,6 +19,8 @@ from epicore.measurements import Measurements
 from epicore.provenance import Origin
 from epicore.study import SampleIds, Snps, Study, require_size
 
+CELLS_FOR_CODING, LEAST_CENTRED_SNPS = 100, 10
+
 
 def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "iloc")
@@ -45,6 +47,7 @@ def from_array(X: Any, threads: int) -> Study:
         genotypes = Genotypes.from_bed(np.concatenate([part.bed for part, _ in parts]), samples)
         foreign = np.concatenate([marked for _, marked in parts])
     else:
+        _refuse_centred_counts(values)
         genotypes, foreign = pack_numbers(values, threads)
     study = Study(genotypes, Snps(np.arange(features)), None)
     if not foreign.any():
@@ -53,6 +56,17 @@ def from_array(X: Any, threads: int) -> Study:
     places = np.flatnonzero(foreign)
     measurements = Measurements.of(places, others.toarray() if sparse else others, places)
     return replace(study.take_snps(~foreign), measurements=measurements)
+
+
+def _refuse_centred_counts(values: NDArray[Any]) -> None:
+    """Breeders code genotypes as -1, 0 and 1. Among many SNPs, real counts have a 2."""
+    corner = values[:CELLS_FOR_CODING, :CELLS_FOR_CODING]
+    with_minus_one = np.count_nonzero((corner == -1).any(axis=0))
+    if with_minus_one >= LEAST_CENTRED_SNPS and not ((corner == 2).any() or (values == 2).any()):
+        raise InputError(
+            "X holds -1 but no 2, so -1 may be a genotype or no call; add 1 to genotypes that are"
+            " coded -1, 0 and 1, or use NaN for no call"
+        )
 
 
 def _as_array(X: Any) -> NDArray[Any]:
@@ -139,7 +153,10 @@ class _Frame(_Columns):
         for dtype in set(types.tolist()) - {""}:
             columns = np.flatnonzero(wanted & (types == dtype))
             for run in runs(len(columns), self.rows):
-                decoded.add_numbers(columns[run], self.cells[:, columns[run]].to_numpy())
+                numbers = self.cells[:, columns[run]].to_numpy()
+                if run.start == 0:
+                    _refuse_centred_counts(numbers)
+                decoded.add_numbers(columns[run], numbers)
         return decoded
 
 
