@@ -35,28 +35,26 @@ def first_rank(matches):
     return int(np.argmax(matches)) + 1 if matches.any() else np.inf
 
 
-def cluster_holds(result, axis, locus):
-    spans = (result[f"from{axis}"] <= locus) & (locus <= result[f"to{axis}"])
+def cluster_holds(result, reach, axis, locus):
+    spans = (result[f"from{axis}"] - reach <= locus) & (locus <= result[f"to{axis}"] + reach)
     return spans & (result["found_by"] != "interaction")
 
 
 def table_4(studies):
-    """The rank of the first cluster that holds both loci, and each."""
-    ranks = []
+    """The rank of the first cluster that holds both loci, and each; or comes near to."""
+    ranks = np.empty((2, 3, studies))
     for seed in range(studies):
         result = epicore.linkage(estimated_sharing([A, C], seed), top=1000, permutations=0)
-        holds = partial(cluster_holds, result)
-        each = [holds(1, locus) | holds(2, locus) for locus in (A, C)]
-        ranks.append([first_rank(matches) for matches in (holds(1, A) & holds(2, C), *each)])
-    ranks = np.array(ranks)
-    rows = [
-        [name, paper, f"{np.isfinite(own).sum()} of {studies}", f"{(own == 1).sum()} of {studies}"]
-        for name, paper, own in zip(
-            ["A and C", "A", "C"], ["9 of 10", "10 of 10", "10 of 10"], ranks.T, strict=True
-        )
-    ]
-    show(["Table 4: a cluster holds", "Paper", "Here", "In the first cluster"], rows)
-    return ranks[:, 0]
+        for own, reach in zip(ranks, (0, NEAR_CM), strict=True):
+            holds = partial(cluster_holds, result, reach)
+            each = [holds(1, locus) | holds(2, locus) for locus in (A, C)]
+            own[:, seed] = [first_rank(matches) for matches in (holds(1, A) & holds(2, C), *each)]
+    rows = zip(["A and C", "A", "C"], [9, 10, 10], *np.isfinite(ranks).sum(axis=2), strict=True)
+    show(
+        ["Table 4: a cluster holds", "Paper, of 10", f"Here, of {studies}", f"Within {NEAR_CM} cM"],
+        rows,
+    )
+    return ranks[0, 0]
 
 
 def table_6(studies):

@@ -21,6 +21,12 @@ struct Counter {
 
   int depth() const { return rows ? std::max<int>(kLowPlanes, std::bit_width<uint64_t>(rows)) : 0; }
 
+  int32_t at(int lane) const {
+    int32_t count = 0;
+    for (int b = 0; b < depth(); ++b) count |= (planes[b][lane / 32] >> lane % 32 & 1) << b;
+    return count;
+  }
+
   // The lanes whose count is less than `limit`.
   Bits below(int64_t limit) const {
     if (limit <= 0 || limit > rows) return limit <= 0 ? Bits{} : ~Bits{};

@@ -189,14 +189,39 @@ void Distances::compare(double limit, bool nearer, SampleSet set) {
     set[target() / kLanes] = without_lane(set[target() / kLanes], target() % kLanes);
     return;
   }
-  constexpr double kRounding = 2.5e-7;
-  const float bound = limit * (nearer ? 1 - kRounding : 1 + kRounding);
+  // Rounding can put a sum of fractions on the wrong side, so close calls are summed again.
+  const bool doubts = features_.measurements.has_fractions();
+  const double margin =
+      doubts ? 1e-4 * std::sqrt(features_.measurements.strips()) + 1e-6 * limit : 2.5e-7 * limit;
+  const float low = std::isinf(limit) ? limit : limit - margin, high = limit + margin;
   const Lanes<Floats>* all = values();
   for (int64_t block = 0; block < blocks; ++block) {
     const Floats* own = all[block].slice;
-    set[block] = nearer ? select_lanes([&](int k) { return own[k] < bound; })
-                        : select_lanes([&](int k) { return own[k] > bound; });
+    set[block] = nearer ? select_lanes([&](int k) { return own[k] < low; })
+                        : select_lanes([&](int k) { return own[k] > high; });
+    if (!doubts) continue;
+    const Bits close = select_lanes([&](int k) { return (own[k] >= low) & (own[k] <= high); });
+    for_each_lane(close, [&](int lane) {
+      const double gap = precisely(block * kLanes + lane) - limit;
+      if (nearer ? gap < 0 : gap > 0) set[block][lane / 32] |= 1u << lane % 32;
+    });
   }
+}
+
+double Distances::precisely(int64_t sample) const {
+  const Features& features = features_;
+  const int64_t index = index_ * features.blocks() + sample / kLanes, lane = sample % kLanes;
+  auto [sum, absent] = features.measurements.compare_pair(target(), sample);
+  if (features.planes.snps()) sum += sums_->unlike_[index].at(lane) - sums_->unlike_offset_;
+  if (features.has_missing_calls) {
+    const int64_t both_lack = sums_->lacked_[index].at(lane) - sums_->lacked_offsets_[index_];
+    sum -= both_lack;
+    absent -= both_lack;
+    for (int64_t i : {target(), sample})
+      absent += features.missing_calls[i / kLanes].at(i % kLanes);
+  }
+  const double in_use = features.snps_in_use + features.measurements.size();
+  return sum / (in_use - absent) * in_use;
 }
 
 // Returns the number of bits. Floats that are not negative sort as their bits do.

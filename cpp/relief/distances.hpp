@@ -66,7 +66,7 @@ class Distances {
   void point_at(const DistanceSums& sums, int target_index);
   int64_t target() const { return sums_->targets_.first + index_; }
 
-  // A distance within rounding of the limit is in neither set.
+  // A distance that equals the limit is in neither set.
   void nearer_than(double limit, SampleSet set) { compare(limit, true, set); }
   void farther_than(double limit, SampleSet set) { compare(limit, false, set); }
 
@@ -83,6 +83,7 @@ class Distances {
 
  private:
   const Lanes<Floats>* values(int64_t first_block = 0);
+  double precisely(int64_t sample) const;
   int slice_bits();
   void compare(double limit, bool nearer, SampleSet set);
 

@@ -43,22 +43,28 @@ Measurements::Measurements(MeasurementView all, std::vector<int64_t> chosen, int
       samples_(samples),
       by_strip_(strips() * samples),
       by_block_(divide_up(samples, kLanes) * size()) {
-  std::atomic<bool> gaps = false, codes = false;
+  std::atomic<bool> gaps = false, codes = false, fractions = false;
   parallel_for(strips(), threads, [&](int64_t strip, int) {
     const auto own = features(strip);
+    bool gap = false, code = false, fraction = false;
     for (int64_t sample = 0; sample < round_up(samples, kLanes); ++sample) {
       float values[kStripFeatures] = {};
       Lanes<Floats>* lanes = &by_block_[sample / kLanes * size() + strip * kStripFeatures];
       for (size_t i = 0; i < own.size(); ++i) {
         if (sample < samples) values[i] = all.values[sample * all.features + own[i]];
-        if (std::isnan(values[i])) gaps.store(true, std::memory_order_relaxed);
-        if (values[i] > 1) codes.store(true, std::memory_order_relaxed);
+        gap |= std::isnan(values[i]);
+        code |= values[i] > 1;
+        fraction |= (values[i] > 0) & (values[i] < 1);
         lanes[i].set(sample % kLanes, values[i]);
       }
       if (sample < samples) by_strip_[strip * samples + sample] = load<Strip>(values);
     }
+    if (gap) gaps = true;
+    if (code) codes = true;
+    if (fraction) fractions = true;
   });
   gaps_ = gaps;
+  fractions_ = fractions;
   plain_ = !gaps && !codes;
 }
 
@@ -106,6 +112,21 @@ void Measurements::compare_samples(int64_t first_target, int targets, int64_t bl
       }
     }
   }
+}
+
+std::pair<double, int64_t> Measurements::compare_pair(int64_t a, int64_t b) const {
+  double sum = 0;
+  int64_t absent = 0;
+  for (int64_t strip = 0; strip < strips(); ++strip) {
+    const Strip &first = by_strip_[strip * samples_ + a], &second = by_strip_[strip * samples_ + b];
+    for (int i = 0; i < kStripFeatures; ++i) {
+      const double gap =
+          double(first[i / kElements][i % kElements]) - second[i / kElements][i % kElements];
+      absent += std::isnan(gap);
+      sum += std::isnan(gap) ? 0 : std::min(std::abs(gap), 1.0);
+    }
+  }
+  return {sum, absent};
 }
 
 void Measurements::compare_features(int64_t target, RowList samples, int64_t strip, Floats* sum,

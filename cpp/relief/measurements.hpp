@@ -21,6 +21,12 @@ class Measurements {
   int64_t size() const { return chosen_.size(); }
   bool has_gaps() const { return gaps_; }
 
+  // Whether any value is not a whole number, so that sums are rounded.
+  bool has_fractions() const { return fractions_; }
+
+  // Over all features, in double precision: the sum of differences, and the features left out.
+  std::pair<double, int64_t> compare_pair(int64_t a, int64_t b) const;
+
   // Features are scored in strips, which are narrow enough to stay in the cache.
   static constexpr int kStripSlices = 4, kStripFeatures = kStripSlices * kElements;
   int64_t strips() const { return divide_up(size(), kStripFeatures); }
@@ -44,7 +50,7 @@ class Measurements {
 
   std::vector<int64_t> chosen_;
   int64_t samples_ = 0;
-  bool gaps_ = false;
+  bool gaps_ = false, fractions_ = false;
   bool plain_ = false;              // nothing is missing, and no difference can exceed 1
   Buffer<Strip> by_strip_;          // strips x samples
   Buffer<Lanes<Floats>> by_block_;  // blocks of samples x features

@@ -119,3 +119,15 @@ def test_distances_do_not_overflow_with_150000_snps(instruction_set):
     X, y = rng.integers(0, 3, (12, 150_000), np.int8), np.arange(12) % 2
     expected = reference.scores(X * 1.0, y, "multisurf")
     assert np.abs(scores(X, y, method="multisurf") - expected).max() < 2e-7
+
+
+@cache
+def continuous_case():
+    """Enough pairs for some to lie within single precision's rounding of the threshold."""
+    X, y = np.random.default_rng(0).normal(size=(500, 200)), np.arange(500) % 2
+    return X, y, reference.scores(X, y, "surfstar", continuous=True)
+
+
+def test_close_distances_fall_on_the_right_side(instruction_set):
+    X, y, expected = continuous_case()
+    assert scores(X, y, method="surfstar") == pytest.approx(expected, abs=1e-7)
