@@ -7,27 +7,33 @@
 namespace epicore {
 namespace {
 
-// The F test of the cells' means, or Wald's with each cell's own variance if that is weaker.
+// Wald's test of the cells' means, each with the larger of its own and the pooled variance. The
+// weaker of two whole tests will not do: on a skewed trait, a cell with an outlier passes the
+// pooled one while a cell with none passes the other.
 void test_whole_table(std::span<const Moments> table, Finding& found) {
-  Moments all, weighted;
-  double within = 0;
-  found.df = -1;
+  const auto squares_in = [](const Moments& cell) {
+    return std::max(cell.squares_around(cell.mean()), 1e-12 * cell.count);
+  };
+  double within = 0, residual_df = 0;
+  int cells = 0;
   for (const Moments& cell : table) {
     if (cell.count < kSmallestCell) continue;
-    const double squares = std::max(cell.squares_around(cell.mean()), 1e-12 * cell.count);
-    const double weight = (cell.count - 1) * (cell.count - 1) / squares;
-    weighted += {weight, weight * cell.mean(), weight * cell.mean() * cell.mean()};
-    within += squares;
-    all += cell;
-    ++found.df;
+    within += squares_in(cell);
+    residual_df += cell.count - 1;
+    ++cells;
   }
-  found.df = std::max(found.df, 0);
+  found.df = std::max(cells - 1, 0);
   found.log_p = 0;
   if (found.df == 0) return;
-  const double residual_df = all.count - found.df - 1;
-  const double pooled = (all.squares_around(all.mean()) - within) / within * residual_df;
-  const double wald = weighted.squares_around(weighted.mean());
-  found.log_p = log_f_tail(std::min(pooled, wald) / found.df, found.df, residual_df);
+  Moments weighted;
+  for (const Moments& cell : table) {
+    if (cell.count < kSmallestCell) continue;
+    const double own = squares_in(cell) / ((cell.count - 1) * (cell.count - 1));
+    const double weight = 1 / std::max(own, within / residual_df / cell.count);
+    weighted += {weight, weight * cell.mean(), weight * cell.mean() * cell.mean()};
+  }
+  const double wald = std::max(0.0, weighted.squares_around(weighted.mean()));
+  found.log_p = log_f_tail(wald / found.df, found.df, residual_df);
 }
 
 class Qmdr : public QuantitativeStatistic {

@@ -124,3 +124,12 @@ def test_options_that_do_not_fit_are_refused(options, message):
     rng = np.random.default_rng(0)
     with pytest.raises(epicore.InputError, match=message):
         epicore.scan(rng.integers(0, 3, (40, 5)), random_cases(rng, 40), **options)
+
+
+def test_qmdr_is_not_misled_by_a_trait_that_is_mostly_zero():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(20):
+        X = rng.binomial(2, rng.uniform(0.02, 0.5, 70), (500, 70))
+        y = rng.lognormal(size=500) * (rng.random(500) < 0.2)
+        alarms += epicore.scan(X, y, stat="mdr")["p_adj"].min() < 0.05
+    assert alarms <= 3

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy.special import xlogy
-from scipy.stats import chi2, f, f_oneway, ttest_ind
+from scipy.stats import chi2, f, ttest_ind
 
 
 def table(X, y, snps):
@@ -144,10 +144,11 @@ def qmdr(calls, y):
     row = {"merit": stat, "stat": stat, "df": max(0, len(large) - 1), "n": len(y), "p": 1}
     if row["df"]:
         means = np.array([own.mean() for own in large])
-        weights = np.array([(len(own) - 1) / own.var(ddof=1) for own in large])
-        wald = weights @ (means - np.average(means, weights=weights)) ** 2 / row["df"]
         residual_df = sum(map(len, large)) - len(large)
-        row["p"] = f.sf(min(f_oneway(*large).statistic, wald), row["df"], residual_df)
+        pooled = sum(len(own) * own.var() for own in large) / residual_df
+        weights = [min((len(own) - 1) / own.var(ddof=1), len(own) / pooled) for own in large]
+        wald = weights @ (means - np.average(means, weights=weights)) ** 2 / row["df"]
+        row["p"] = f.sf(wald, row["df"], residual_df)
     return row
 
 
