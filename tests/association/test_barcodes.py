@@ -229,7 +229,7 @@ def test_ranks_stop_together_at_the_time_limit(tmp_path):
     ("options", "message"),
     [
         ({"order": "2-33"}, "order is '2-33'"),
-        ({"order": 5}, "order 5 needs more SNPs than the 4 here"),
+        ({"order": 5}, "4 SNPs vary, and order 5 needs 5"),
         ({"search": "ga"}, "choose from exact, pso"),
         ({"direction": "up"}, "choose from protective, risk"),
         ({"top": 0}, "top is 0"),

@@ -6,7 +6,6 @@ import os
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from epicore import native
@@ -14,6 +13,7 @@ from epicore.association.barcode_chance import Chance
 from epicore.association.barcode_search import LEAST_SCORE, Best, Heuristic, Searcher, top_score
 from epicore.association.barcode_table import tabulate
 from epicore.association.orders import Order, parse_orders, possible_orders
+from epicore.association.snp_filter import without_constants
 from epicore.errors import InputError, require_choice, require_count
 from epicore.inputs import StudyOptions, prepare
 from epicore.provenance import log
@@ -21,12 +21,10 @@ from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
 from epicore.run.permutations import require_permutations
-from epicore.study import Study
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
-    from epicore._core.genotype import Planes
 
 SEARCHES = ("exact", "pso")
 DIRECTIONS = ("protective", "risk")
@@ -77,7 +75,9 @@ def barcodes(
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, **options)
     cases = study.cases("barcodes")
-    study, planes = _varying_snps(study, run.threads)
+    # A constant SNP would lengthen any barcode for free, so that every order repeats the last.
+    study = without_constants(study, orders[0], run.threads)
+    planes = study.genotypes.planes(run.threads)
     orders = possible_orders(orders, len(study.snps))
     favoured = cases if direction == "risk" else ~cases
     searcher = Searcher(native.core.barcode.Groups(planes, favoured, run.threads), run, top)
@@ -115,16 +115,6 @@ def barcodes(
         "null": [test.null for test in tests],
     }
     return Result(columns, provenance, details)
-
-
-def _varying_snps(study: Study, threads: int) -> tuple[Study, Planes]:
-    """A constant SNP would lengthen any barcode for free, so that every order repeats the last."""
-    planes = study.genotypes.planes(threads)
-    constant = np.count_nonzero(planes.counts()[:, :3], axis=1) < 2
-    if not constant.any():
-        return study, planes
-    study = study.without_features(constant, "SNPs that do not vary")
-    return study, study.genotypes.planes(threads)
 
 
 def _rows(best: Best, orders: range, direction: str) -> Best:

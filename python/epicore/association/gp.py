@@ -24,7 +24,7 @@ from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.farm import Farm, Individuals
 from epicore.run.loop import Run
-from epicore.run.permutations import MOST_PERMUTATIONS, permutation_test, shuffle
+from epicore.run.permutations import permutation_test, require_permutations, shuffle
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
@@ -161,8 +161,7 @@ def gp(
     evolution = Evolution(
         order, init, population, generations, crossover, mutation, expert_weight, top
     )
-    require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
-    require_count("seed", seed, 0, 2**64 - 1)
+    require_permutations(permutations, seed)
     if scores is not None and not evolution.needs_scores:
         raise InputError("nothing would use the scores; give --init expert or an --expert-weight")
     run = Run.start(threads, comm)
@@ -180,7 +179,6 @@ def gp(
                 "p_adj takes the scores as fixed; it is too small if they came from this outcome"
             )
     parameters = asdict(evolution) | {"scores": source, "permutations": permutations}
-    parameters["within"] = within if isinstance(within, str) else None
     provenance = origin.describe("gp", seed=seed, **parameters)
     run = run.resumable(checkpoint, provenance, study, given)
     planes = study.genotypes.planes(run.threads)

@@ -25,7 +25,7 @@ from epicore.provenance import log
 from epicore.report.option import reported
 from epicore.result import Result
 from epicore.run.loop import Run
-from epicore.run.permutations import MOST_PERMUTATIONS, permutation_test, shuffle
+from epicore.run.permutations import permutation_test, require_permutations, shuffle
 from epicore.run.progress import duration
 from epicore.study import Study
 
@@ -61,8 +61,7 @@ def mdr(
     orders = parse_orders(order, most=MOST_ORDER)
     snp_filter = SnpFilter.parse(filter, orders[-1])
     require_count("folds", folds, 2, native.core.mdr.MOST_FOLDS)
-    require_count("permutations", permutations or 0, 0, MOST_PERMUTATIONS)
-    require_count("seed", seed, 0)
+    require_permutations(permutations, seed)
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, **options)
     if study.require_trait().type != "quantitative":
@@ -71,7 +70,6 @@ def mdr(
     orders = possible_orders(orders, len(study.snps))
     fold, strata = draw_folds(study, folds, seed), study.strata(within)
     parameters = {"order": orders, "folds": folds, "filter": filter, "permutations": permutations}
-    parameters["within"] = within if isinstance(within, str) else None
     provenance = study.origin.describe("mdr", seed=seed, **parameters)
     run = run.resumable(checkpoint, provenance, study)
     validator = Validator(study, snp_filter, run.threads)

@@ -16,7 +16,7 @@ from epicore.association.hits import Clumping, Finder
 from epicore.association.inflation import deflated_log_p, deflated_merit, estimate_inflation
 from epicore.association.scan_table import best_grids, scan_columns
 from epicore.association.search import MOST_ORDER, Search
-from epicore.association.snp_filter import SnpFilter
+from epicore.association.snp_filter import SnpFilter, varying
 from epicore.association.statistics import Test
 from epicore.errors import InputError, require_count, require_number
 from epicore.filters import snps_in
@@ -193,7 +193,7 @@ def _choose_snps(
     """The SNPs of which a combination has one, and those that may be its partners."""
     if second is not None and (first is None or order > 2):
         raise InputError("--against names the partners of --set in a scan of pairs")
-    varies = np.count_nonzero(planes.counts()[:, :3], axis=1) > 1
+    varies = varying(planes)
     origin = study.origin.leave_out("SNPs that do not vary", study.snps.names[~varies])
 
     def among(names: Names | None, option: str) -> Ints:

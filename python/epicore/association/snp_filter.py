@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from epicore.arrays import Floats, Ints
+from epicore.arrays import Bools, Floats, Ints
 from epicore.association.relief import METHODS, Method, Ranker, Turf, method_named
 from epicore.errors import InputError
 from epicore.run.loop import Run
 from epicore.study import Study
+
+if TYPE_CHECKING:
+    from epicore._core.genotype import Planes
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,15 @@ class SnpFilter:
         return np.sort(ranking.best_first()[: self.keep])
 
 
+def varying(planes: Planes) -> Bools:
+    """Marks the SNPs that have at least two genotypes."""
+    varies: Bools = np.count_nonzero(planes.counts()[:, :3], axis=1) > 1
+    return varies
+
+
 def without_constants(study: Study, order: int, threads: int) -> Study:
     """Leave out the SNPs that have one genotype or none. Enough must remain for a combination."""
-    varies = np.count_nonzero(study.genotypes.planes(threads).counts()[:, :3], axis=1) > 1
+    varies = varying(study.genotypes.planes(threads))
     if varies.sum() < order:
         raise InputError(
             f"{study.origin.name}: {varies.sum()} SNPs vary, and order {order} needs {order};"
