@@ -72,3 +72,19 @@ def test_genotypes_that_are_coded_from_minus_one_are_refused(small, convert):
     X, y = small
     with pytest.raises(InputError, match="add 1"):
         epicore.scan(convert(np.tile(X, 2) - 1), y)
+
+
+def test_the_genetic_algorithms_options_get_a_warning_in_an_exact_search(caplog):
+    Z = np.random.default_rng(0).random((20, 12))
+    epicore.linkage(Z, permutations=0)
+    assert not caplog.text
+    epicore.linkage(Z, permutations=0, population=10, runs=9)
+    assert "only --search ga uses population, runs" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("format", "option"), [("matrix", "trait"), ("matrix", "ped"), ("merlin", "environment")]
+)
+def test_an_option_of_another_format_is_refused(format, option):
+    with pytest.raises(InputError, match=f"--{option} has no use"):
+        epicore.linkage("sharing.txt", format=format, **{option: "x"})

@@ -16,8 +16,9 @@ from epicore.run.loop import Run
 OPTIONS = {
     "ped": ("map", "dat", "trait", "freq", "grid", "thin"),
     "segments": ("map", "ped", "dat", "trait", "pairs", "grid"),
+    "matrix": ("map", "environment"),
+    **dict.fromkeys(("merlin", "genehunter"), ("map", "ped", "dat", "trait")),
 }
-ONLY_HERE = ("freq", "grid", "thin", "pairs")
 
 
 def derived_format(path: Path) -> str | None:
@@ -31,11 +32,11 @@ def derived_format(path: Path) -> str | None:
 def options_for(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options of `format`'s own. One that would have no effect is refused."""
     given = {name: value for name, value in options.items() if value is not None}
-    for name in (*ONLY_HERE, "ped", "environment") if format in OPTIONS else ONLY_HERE:
-        if name in given and name not in OPTIONS.get(format, ()):
+    for name in given:
+        if name not in ("format", "sharing", *OPTIONS[format]):
             flag = "no-thin" if name == "thin" else name
             raise InputError(f"--{flag} has no use with the format {format}; leave it out")
-    return {name: given[name] for name in OPTIONS.get(format, ()) if name in given}
+    return {name: given[name] for name in OPTIONS[format] if name in given}
 
 
 def derive_sharing(

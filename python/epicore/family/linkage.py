@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -109,6 +110,10 @@ def linkage(
     log.info("%s affected pairs at %s loci", f"{len(sharing.pairs):,}", f"{len(landscape):,}")
     interactions, apart = Interactions(landscape), Separation(landscape.coordinates(), separation)
     searches = {size: search or _default_search(size, len(landscape)) for size in orders}
+    if "ga" not in searches.values():
+        usual = signature(linkage).parameters
+        if unused := [name for name, own in asdict(settings).items() if own != usual[name].default]:
+            log.warning("the search is exact; only --search ga uses %s", ", ".join(unused))
 
     def find(size: int) -> Regions:
         if searches[size] == "ga":
