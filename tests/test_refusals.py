@@ -88,3 +88,8 @@ def test_the_genetic_algorithms_options_get_a_warning_in_an_exact_search(caplog)
 def test_an_option_of_another_format_is_refused(format, option):
     with pytest.raises(InputError, match=f"--{option} has no use"):
         epicore.linkage("sharing.txt", format=format, **{option: "x"})
+
+
+def test_classes_in_plink_files_get_a_warning(small, tmp_path, caplog):
+    epicore.rank(small[0], [*"abc"] * 20, top=2, write=tmp_path / "best.bed")
+    assert "--trait-type classes" in caplog.text

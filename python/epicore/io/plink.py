@@ -126,6 +126,8 @@ def write(study: Study, path: Path, blocks: Iterable[NDArray[np.uint8]] | None =
             f"{path}: PLINK files cannot hold {shown(study.measurements.names[0])}, which is no"
             " SNP; write a .tsv or .csv"
         )
+    if study.trait and study.trait.type == "classes":
+        log.warning("%s numbers the classes from 1; read it with --trait-type classes", path)
     texts = [_lines(columns, path) for columns in (_bim_columns(study.snps), _fam_columns(study))]
     if blocks is None:
         blocks = (block.to_bed() for block in study.genotypes.blocks())
