@@ -35,7 +35,14 @@ Finding CaseControlTable::g_test() const {
   Finding test{.df = -1, .samples = samples()};
   for (int cell = 0; cell < cells(); ++cell) test.df += total(cell) > 0;
   test.stat = deviance();
-  test.log_p = log_chi_square_tail(test.stat, test.df);
+  // G is far too large where most cells are sparse, as at high orders. Pearson's statistic is not.
+  const double risk = double(all_cases) / samples();
+  double pearson = 0;
+  for (int cell = 0; cell < cells(); ++cell) {
+    const double excess = cases(cell) - risk * total(cell);
+    if (excess != 0) pearson += excess * excess / (risk * (1 - risk) * total(cell));
+  }
+  test.log_p = log_chi_square_tail(std::min(test.stat, pearson), test.df);
   return test;
 }
 

@@ -117,3 +117,12 @@ def test_a_set_may_name_snps_that_a_filter_removed(linked, caplog):
     assert all(3 in pair for pair in pairs_of(result))
     assert result.details["combinations"] == 58
     assert "--set names SNPs that are not there (1): 9" in caplog.text
+
+
+@pytest.mark.parametrize("stat", ["info", "mdr"])
+def test_sparse_tables_of_high_order_give_no_false_alarms(stat):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(20):
+        X, y = rng.binomial(2, rng.uniform(0.1, 0.5, 10), (1000, 10)), random_cases(rng, 1000)
+        alarms += epicore.scan(X, y, order=6, stat=stat, top=5)["p_adj"].min() < 0.05
+    assert alarms <= 3

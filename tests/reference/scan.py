@@ -37,7 +37,9 @@ def main_effects_deviance(counts):
 def g_test(counts):
     flat = counts.reshape(2, -1)
     expected = np.outer(flat.sum(1), flat.sum(0)) / flat.sum()
-    return deviance(flat, expected), np.count_nonzero(flat.sum(0)) - 1
+    g, df = deviance(flat, expected), np.count_nonzero(flat.sum(0)) - 1
+    pearson = ((flat - expected)[expected > 0] ** 2 / expected[expected > 0]).sum()
+    return g, df, chi2.sf(min(g, pearson), df) if df else 1
 
 
 def boost(counts, samples):
@@ -52,8 +54,8 @@ def mdr(counts, samples):
     controls, cases = counts.reshape(2, -1)
     gap = np.abs(cases / cases.sum() - controls / controls.sum()).sum()
     stat = 0.5 + counts.sum() / samples * gap / 4
-    g, df = g_test(counts)
-    return {"merit": stat, "stat": stat, "df": df, "p": chi2.sf(g, df) if df else 1}
+    _, df, p = g_test(counts)
+    return {"merit": stat, "stat": stat, "df": df, "p": p}
 
 
 def fit_logistic(design, y):
@@ -153,9 +155,9 @@ def qmdr(calls, y):
 
 
 def info(counts, samples):
-    g, df = g_test(counts)
+    g, df, p = g_test(counts)
     stat = g / (2 * counts.sum())
-    return {"merit": stat, "stat": stat, "df": df, "p": chi2.sf(g, df) if df else 1}
+    return {"merit": stat, "stat": stat, "df": df, "p": p}
 
 
 STATISTICS = {"boost": boost, "mdr": mdr, "info": info}
