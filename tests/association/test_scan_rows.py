@@ -126,3 +126,12 @@ def test_sparse_tables_of_high_order_give_no_false_alarms(stat):
         X, y = rng.binomial(2, rng.uniform(0.1, 0.5, 10), (1000, 10)), random_cases(rng, 1000)
         alarms += epicore.scan(X, y, order=6, stat=stat, top=5)["p_adj"].min() < 0.05
     assert alarms <= 3
+
+
+def test_a_dominant_snp_and_its_neighbour_get_a_warning(linked, caplog):
+    X = np.abs(linked[0])
+    y = 3.0 * (X[:, 0] > 0) + np.random.default_rng(0).normal(size=len(X))
+    assert epicore.scan(X, y, top=1)["p_adj"][0] > 0.05
+    assert not caplog.text
+    assert epicore.scan(X, y, stat="linear", top=1)["p_adj"][0] < 0.05
+    assert "check them with --stat anova" in caplog.text

@@ -17,7 +17,7 @@ from epicore.association.inflation import deflated_log_p, deflated_merit, estima
 from epicore.association.scan_table import best_grids, scan_columns
 from epicore.association.search import MOST_ORDER, Search
 from epicore.association.snp_filter import SnpFilter, varying
-from epicore.association.statistics import Test
+from epicore.association.statistics import DEFAULTS, Test
 from epicore.errors import InputError, require_count, require_number
 from epicore.filters import snps_in
 from epicore.genome import feature_places
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 DEFAULT_ROWS, MOST_ROWS = 100, 50_000_000
 ROWS_PLOTTED = 5000
+SIGNIFICANT, LINKED_R2 = 0.05, 0.2
 
 
 @reported
@@ -171,7 +172,14 @@ def scan(
         details |= {"observed": observed.max(initial=-np.inf), "null": chance.null}
     else:
         p_adj = np.exp(np.minimum(0, deflated_log_p(found, correction) + math.log(candidates)))
-    return Result(scan_columns(study, planes, hits, found, p_adj, run.threads), provenance, details)
+    columns = scan_columns(study, planes, hits, found, p_adj, run.threads)
+    if "effect" in columns and np.any((p_adj <= SIGNIFICANT) & (columns["r2"] >= LINKED_R2)):
+        log.warning(
+            "some significant pairs are in LD, where one dominant SNP passes for a product; check"
+            " them with --stat %s",
+            DEFAULTS[study.require_trait().type],
+        )
+    return Result(columns, provenance, details)
 
 
 def _floor(test: Test, max_p: float | None, min_stat: float | None) -> float:
