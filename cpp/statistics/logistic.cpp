@@ -2,42 +2,87 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace epicore {
+namespace {
+
+// exp(-x) for x >= 0, as a power of two times a short series.
+Doubles exp_of_minus(Doubles x) {
+  using Longs [[gnu::vector_size(kVectorBytes)]] = uint64_t;
+  constexpr double kRounder = 0x1.8p52;  // adding it leaves a whole number in the lowest bits
+  x = lesser(x, Doubles{} + 700);
+  const Doubles shifted = x * std::numbers::log2e + kRounder;
+  const Doubles rest = (shifted - kRounder) * std::numbers::ln2 - x;
+  Doubles series = Doubles{} + 1;
+#pragma GCC unroll 13
+  for (int term = 13; term > 0; --term) series = 1 + series * (rest * (1.0 / term));
+  return Doubles(Longs(series) - (Longs(shifted) << 52));
+}
+
+// log(1 + x) for x from 0 to 1, as twice the inverse hyperbolic tangent of x / (2 + x).
+Doubles log_of_one_plus(Doubles x) {
+  const Doubles ratio = x / (2 + x), square = ratio * ratio;
+  Doubles series{};
+#pragma GCC unroll 17
+  for (int power = 33; power > 0; power -= 2) series = 2.0 / power + series * square;
+  return series * ratio;
+}
+
+double sum_of(Doubles values) {
+  double sum = 0;
+  for (size_t i = 0; i < sizeof values / sizeof sum; ++i) sum += values[i];
+  return sum;
+}
+
+}  // namespace
 
 void LogisticModel::reset(int columns) {
   columns_ = columns;
-  predictors_.clear();
-  cases_.clear();
-  controls_.clear();
+  rows_ = 0;
+  blocks_.clear();
   coefficients_.assign(columns, 0);
 }
 
 void LogisticModel::add(std::span<const double> predictors, double cases, double controls) {
-  predictors_.insert(predictors_.end(), predictors.begin(), predictors.end());
-  cases_.push_back(cases);
-  controls_.push_back(controls);
+  const int lane = rows_++ % kRowsInBlock;
+  if (lane == 0) blocks_.resize(blocks_.size() + columns_ + 2);
+  Doubles* block = &blocks_[blocks_.size() - columns_ - 2];
+  for (int i = 0; i < columns_; ++i) block[i][lane] = predictors[i];
+  block[columns_][lane] = cases;
+  block[columns_ + 1][lane] = controls;
 }
 
 // Returns -2 log likelihood, and leaves the gradient and the information.
 double LogisticModel::evaluate(int columns) {
-  gradient_.assign(columns, 0);
-  information_.reset(columns);
-  double loss = 0;
-  for (size_t row = 0; row < cases_.size(); ++row) {
-    const double* x = &predictors_[row * columns_];
-    double logit = 0;
+  sums_.assign(columns * (columns + 3) / 2, Doubles{});
+  Doubles loss{};
+  for (size_t first = 0; first < blocks_.size(); first += columns_ + 2) {
+    const Doubles* x = &blocks_[first];
+    Doubles logit{};
     for (int i = 0; i < columns; ++i) logit += x[i] * coefficients_[i];
-    const double odds = std::exp(-std::abs(logit)), likelier = 1 / (1 + odds);
-    const double total = cases_[row] + controls_[row];
-    const double against = logit > 0 ? controls_[row] : cases_[row];
-    loss += against * std::abs(logit) - total * std::log(likelier);
-    const double residual = (total * odds * likelier - against) * (logit > 0 ? 1 : -1);
-    const double weight = total * odds * likelier * likelier;
-    for (int i = 0; i < columns; ++i) gradient_[i] += residual * x[i];
-    information_.add_square(x, weight);
+    const Doubles size = greater(logit, -logit), odds = exp_of_minus(size),
+                  likelier = 1 / (1 + odds);
+    const Doubles cases = x[columns_], controls = x[columns_ + 1];
+    const Doubles against = logit > 0 ? controls : cases,
+                  expected = (cases + controls) * odds * likelier;
+    loss += against * size + (cases + controls) * log_of_one_plus(odds);
+    const Doubles residual = logit > 0 ? expected - against : against - expected;
+    Doubles* sum = sums_.data();
+    for (int i = 0; i < columns; ++i) {
+      *sum++ += residual * x[i];
+      const Doubles weighted = expected * likelier * x[i];
+      for (int j = 0; j <= i; ++j) *sum++ += weighted * x[j];
+    }
   }
-  return 2 * loss;
+  gradient_.resize(columns);
+  information_.reset(columns);
+  const Doubles* sum = sums_.data();
+  for (int i = 0; i < columns; ++i) {
+    gradient_[i] = sum_of(*sum++);
+    for (int j = 0; j <= i; ++j) information_(i, j) = sum_of(*sum++);
+  }
+  return 2 * sum_of(loss);
 }
 
 double LogisticModel::fit(int columns) {

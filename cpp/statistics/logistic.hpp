@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "simd/vector.hpp"
 #include "statistics/cholesky.hpp"
 
 namespace epicore {
@@ -26,8 +27,13 @@ class LogisticModel {
  private:
   double evaluate(int columns);
 
+  static constexpr int kRowsInBlock = kElements / 2;
+
   int columns_ = 0;
-  std::vector<double> predictors_, cases_, controls_, coefficients_, gradient_, step_;
+  int64_t rows_ = 0;
+  std::vector<Doubles> blocks_;  // of rows: each predictor, then the cases and the controls
+  std::vector<Doubles> sums_;    // for each column: the gradient, then its row of the information
+  std::vector<double> coefficients_, gradient_, step_;
   Cholesky information_;
 };
 
