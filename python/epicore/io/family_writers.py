@@ -1,6 +1,5 @@
 """Writes simulated family studies in the formats that `ibd` and `linkage` read."""
 
-import gzip
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +10,7 @@ from epicore.family.kinship import FOUNDER
 from epicore.family.sharing import Sharing
 from epicore.io.atomic import replacing
 from epicore.io.family_text import plain_name
-from epicore.io.text import PathLike
+from epicore.io.text import PathLike, open_as_named
 
 
 def write_sharing(sharing: Sharing, path: PathLike) -> list[Path]:
@@ -21,7 +20,7 @@ def write_sharing(sharing: Sharing, path: PathLike) -> list[Path]:
     words = np.array([f"{level:.6g}" for level in levels], object)
     places = [f"{position:.10g}" for position in sharing.loci.positions]
     rows = zip(pairs.families, pairs.first, pairs.second, pairs.relationships, strict=True)
-    with replacing(Path(path)) as (draft,), _create(draft) as stream:
+    with replacing(Path(path)) as (draft,), open_as_named(draft, "w") as stream:
         print("Ped", "Pair", "Relationship", *places, sep="\t", file=stream)
         for (family, first, second, relationship), values in zip(rows, sharing.values, strict=True):
             cells = "\t".join(words[np.searchsorted(levels, values)])
@@ -35,11 +34,11 @@ def write_families(families: Families, path: PathLike) -> list[Path]:
     markers = families.markers
     places = zip(markers.chromosomes, markers.names, markers.positions, strict=True)
     with replacing(*paths) as (ped, dat, genetic_map):
-        with _create(ped) as stream:
+        with open_as_named(ped, "w") as stream:
             _write_people(families, stream)
-        with _create(dat) as stream:
+        with open_as_named(dat, "w") as stream:
             stream.writelines(["A disease\n", *(f"M {name}\n" for name in markers.names)])
-        with _create(genetic_map) as stream:
+        with open_as_named(genetic_map, "w") as stream:
             stream.writelines(f"{chromosome} {name} {cm:.10g}\n" for chromosome, name, cm in places)
     return paths
 
@@ -57,9 +56,3 @@ def _write_people(families: Families, stream: TextIO) -> None:
     columns = pedigree.families, pedigree.names, fathers, mothers, sexes, 2 * pedigree.affected
     for person, fields in enumerate(zip(*columns, strict=True)):
         print(*fields, " ".join(words[tuple(calls[:, person].T)]), file=stream)
-
-
-def _create(path: Path) -> TextIO:
-    if path.suffix.lower() == ".gz":
-        return gzip.open(path, "wt", compresslevel=1, encoding="utf-8")
-    return path.open("w", encoding="utf-8")

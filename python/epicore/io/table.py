@@ -1,11 +1,10 @@
 """A study as a delimited table, or as PLINK's .raw: a row for each sample."""
 
-import gzip
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from epicore.io.decode import Decoded, decode_table
 from epicore.io.delimited import Table, read_table
 from epicore.io.result_table import FORMULA_STARTS
 from epicore.io.spelling import Kind
+from epicore.io.text import open_as_named, separator_for
 from epicore.io.words import COMMON, is_number
 from epicore.options import names_in
 from epicore.provenance import Origin
@@ -103,7 +103,7 @@ def _unguarded(text: str) -> str:
 
 def write(study: Study, path: Path) -> None:
     """IDs, then the features, then the outcome."""
-    separator = "," if ".csv" in map(str.lower, path.suffixes[-2:]) else "\t"
+    separator = separator_for(path)
     left: dict[str, list[str]] = {}
     if study.ids and study.ids.families is not None:
         left["FID"] = study.ids.families.tolist()
@@ -120,17 +120,11 @@ def write(study: Study, path: Path) -> None:
 
     before = [[quoted(_guarded(cell)) for cell in cells] for cells in left.values()]
     after = [[quoted(cell) for cell in cells] for cells in right.values()]
-    with replacing(path) as (draft,), _open(draft) as stream:
+    with replacing(path) as (draft,), open_as_named(draft, "w") as stream:
         stream.write(separator.join(quoted(_guarded(name)) for name in names) + "\n")
         for row, features in enumerate(_feature_rows(study, separator)):
             cells = [*(c[row] for c in before), features, *(c[row] for c in after)]
             stream.write(separator.join(cells) + "\n")
-
-
-def _open(path: Path) -> TextIO:
-    if path.suffix.lower().endswith("gz"):
-        return gzip.open(path, "wt", compresslevel=1, encoding="utf-8", newline="")
-    return path.open("w", encoding="utf-8", newline="")
 
 
 def _outcome_cells(trait: Trait) -> list[str]:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from epicore.errors import InputError
 
@@ -33,6 +33,17 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
             raise not_text(path) from error
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise _cut_off(path) from error
+
+
+def open_as_named(path: Path, mode: Literal["r", "w"]) -> TextIO:
+    """UTF-8 text with its line ends as they are, gzipped if the name says so."""
+    if path.suffix.lower().endswith("gz"):
+        return io.TextIOWrapper(gzip.GzipFile(path, mode, 1), encoding="utf-8", newline="")
+    return path.open(mode, encoding="utf-8", newline="")
+
+
+def separator_for(path: Path) -> str:
+    return "," if path.name.lower().removesuffix(".gz").endswith(".csv") else "\t"
 
 
 def require_last_block(raw: io.BufferedReader, path: PathLike) -> None:
