@@ -104,3 +104,9 @@ def test_a_full_disk_names_the_file_and_keeps_the_earlier_one(simulation, tmp_pa
     done = command("scan", simulation[0], "-q", "-o", output, preexec_fn=fill_the_disk)
     assert done.stderr == f"epicore: error: {output}: File too large\n"
     assert (output.read_text(), list(tmp_path.iterdir())) == ("earlier", [output])
+
+
+def test_an_unknown_option_points_to_the_commands_own_help(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["ibd", "study.ped", "--seed", "1"])
+    assert "--seed 1; see epicore ibd --help" in capsys.readouterr().err

@@ -57,7 +57,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
             module = import_module(f"epicore.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run, command=shlex.join(["epicore", *arguments]))
-    return parser.parse_args(arguments or ["--help"])
+    args, unknown = parser.parse_known_args(arguments or ["--help"])
+    if unknown:  # the command's own help is the one that lists its options
+        commands.choices.get(arguments[0], parser).error(
+            f"unrecognized arguments: {shlex.join(unknown)}"
+        )
+    return args
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
