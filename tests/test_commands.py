@@ -110,3 +110,16 @@ def test_an_unknown_option_points_to_the_commands_own_help(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["ibd", "study.ped", "--seed", "1"])
     assert "--seed 1; see epicore ibd --help" in capsys.readouterr().err
+
+
+def test_a_dash_is_standard_output(simulation, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["scan", str(simulation[0]), "--top", "1", "-o", "-"]) == 0
+    assert (len(parse_table(capsys.readouterr().out)), list(tmp_path.iterdir())) == (1, [])
+
+
+def test_the_provenance_never_replaces_an_input(simulation, tmp_path):
+    (listed := tmp_path / "out.json").write_text("snp1\nsnp2\n")
+    arguments = ["scan", str(simulation[0]), "--extract", str(listed)]
+    assert main([*arguments, "-o", str(tmp_path / "out")]) == 1
+    assert listed.read_text() == "snp1\nsnp2\n"

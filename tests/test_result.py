@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from epicore import InputError, Result
@@ -50,7 +51,7 @@ def test_a_failed_save_leaves_the_earlier_result(result, tmp_path, monkeypatch):
     result.head(2).save(tmp_path / "out.tsv")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
 
-    def fill_the_disk(columns, stream):
+    def fill_the_disk(columns, stream, separator):
         stream.write("snp")
         raise OSError(28, "No space left on device")
 
@@ -72,3 +73,12 @@ def test_it_shows_aligned_and_converts_to_pandas(result):
         "=1+1  -2.5e-300   0  False",
     ]
     assert result.to_pandas().shape == (9, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "separator"), [("a.csv", ","), ("a.tsv.gz", "\t"), ("a.csv.gz", ",")]
+)
+def test_a_result_is_saved_as_its_name_says(result, tmp_path, name, separator):
+    result.save(tmp_path / name)
+    assert list(pd.read_csv(tmp_path / name, sep=separator)) == list(result)
+    assert Result.load(tmp_path / name)["snp"].tolist() == NAMES

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from epicore.errors import InputError
 from epicore.io import result_table
 from epicore.io.atomic import replacing
+from epicore.io.text import open_as_named, separator_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,8 +92,8 @@ class Result:
             "details": self.details,
         }
         with replacing(Path(path), sidecar_of(path)) as (table, sidecar):
-            with table.open("w", encoding="utf-8", newline="") as stream:
-                result_table.write(self.columns, stream)
+            with open_as_named(table, "w") as stream:
+                result_table.write(self.columns, stream, separator_for(Path(path)))
             sidecar.write_text(json.dumps(_plain(record), indent=1) + "\n", encoding="utf-8")
 
     @classmethod
@@ -101,8 +102,8 @@ class Result:
         record = json.loads(sidecar_of(path).read_text(encoding="utf-8"))
         if record.pop("format") > FORMAT_VERSION:
             raise InputError(f"{path} was written by epicore {record['version']}; upgrade to it")
-        with Path(path).open(encoding="utf-8", newline="") as stream:
-            columns = result_table.read(stream, record.pop("columns"))
+        with open_as_named(Path(path), "r") as stream:
+            columns = result_table.read(stream, record.pop("columns"), separator_for(Path(path)))
         details = record.pop("details")
         return cls(columns, record, details)
 

@@ -12,7 +12,7 @@ from epicore.io.atomic import require_apart, require_writable
 from epicore.options import files_in
 from epicore.provenance import log
 from epicore.report.option import check_report
-from epicore.result import Result
+from epicore.result import Result, sidecar_of
 
 # Every other parsed argument is a keyword of the Python function, under the same name.
 NOT_KEYWORDS = {"data", "output", "report", "quiet", "run", "command", "leads"}
@@ -55,9 +55,12 @@ def keywords(args: Namespace) -> dict[str, Any]:
 
 def run_analysis(analysis: Callable[..., Result], args: Namespace) -> None:
     options = keywords(args)
+    if args.output == Path("-"):
+        args.output = None
     if args.output and args.leads:
-        require_writable(args.output)
-        require_apart(args.output, files_in([args.data, *options.values()]))
+        for target in (args.output, sidecar_of(args.output)):
+            require_writable(target)
+            require_apart(target, files_in([args.data, *options.values()]))
     if args.report and args.leads:
         check_report(args.report, [args.data, args.output, *options.values()])
     if args.output and "checkpoint" in signature(analysis).parameters:

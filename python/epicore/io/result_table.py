@@ -1,6 +1,7 @@
 """A result's table as text: tab-separated for programs, aligned for people."""
 
 import csv
+import io
 from collections.abc import Mapping
 from typing import Any, TextIO
 
@@ -17,16 +18,23 @@ NOT_AVAILABLE = "NA"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
-def write(columns: Columns, stream: TextIO) -> None:
-    csv.writer(stream, delimiter="\t", lineterminator="\n").writerow(columns)
+def write(columns: Columns, stream: TextIO, separator: str = "\t") -> None:
+    csv.writer(stream, delimiter=separator, lineterminator="\n").writerow(columns)
     for start in range(0, len(next(iter(columns.values()))), ROWS_AT_A_TIME):
         parts = [_storable(values[start : start + ROWS_AT_A_TIME]) for values in columns.values()]
-        stream.write(native.core.output.format_rows(parts, "".join(FORMULA_STARTS)))
+        rows = native.core.output.format_rows(parts, "".join(FORMULA_STARTS))
+        if separator == "\t":
+            stream.write(rows)
+        else:
+            cells = csv.reader(io.StringIO(rows, newline=""), delimiter="\t")
+            csv.writer(stream, delimiter=separator, lineterminator="\n").writerows(cells)
 
 
-def read(stream: TextIO, kinds: Mapping[str, str]) -> dict[str, NDArray[Any]]:
+def read(
+    stream: TextIO, kinds: Mapping[str, str], separator: str = "\t"
+) -> dict[str, NDArray[Any]]:
     """The inverse of `write`, given each column's NumPy kind."""
-    header, *rows = csv.reader(stream, delimiter="\t")
+    header, *rows = csv.reader(stream, delimiter=separator)
     return {name: _values([row[i] for row in rows], kinds[name]) for i, name in enumerate(header)}
 
 
