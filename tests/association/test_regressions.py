@@ -72,6 +72,12 @@ def test_covariates_are_in_the_model(instruction_set, stat):
     assert np.all(np.diff(result["p"]) >= 0)
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_unit_of_a_covariate_does_not_matter(scale):
+    X, y, covariates, expected = case("linear", 400, 0.05, covariates=3)
+    assert_same_rows(rows_of(scan(X, y, "linear", covar=covariates * scale)), expected)
+
+
 @pytest.mark.parametrize("stat", ["logistic", *QUANTITATIVE])
 @pytest.mark.parametrize(("snps", "missing"), [(129, 0), (140, 0.1), (257, 0.01)])
 def test_the_screen_loses_no_leader(instruction_set, stat, snps, missing):

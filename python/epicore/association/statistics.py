@@ -61,7 +61,8 @@ class Test:
                 f"{name} cannot use covariates; leave out --covar and --pcs, or scan pairs with"
                 f" --stat {DEFAULTS[trait.type]}"
             )
-        values = study.covariates.values
+        # Scaled down first, or the squares of very large or small values would be lost.
+        values = study.covariates.values / np.abs(study.covariates.values).max(axis=0)
         test = cls(name, name, trait.values, (values - values.mean(axis=0)) / values.std(axis=0))
         if test._residuals().std() < 1e-8 * trait.values.std():
             raise InputError(f"{source}: the covariates explain all of {trait.name}; use fewer")
