@@ -10,17 +10,17 @@ from epicore.genotypes import Genotypes
 from epicore.run import checkpoint, loop
 from support import command, launch
 
-# Runs the command with one unit to a batch, and sends itself a signal in the given batch.
+# Runs the command with one unit to a batch, and sends itself a signal in one batch of a stage.
 INTERRUPTED = """
 import os, sys
 from epicore.cli.main import main
 from epicore.run import checkpoint, loop
-number, batch, interval, *arguments = sys.argv[1:]
+number, stage, batch, interval, *arguments = sys.argv[1:]
 loop.BATCH_SECONDS = loop.FIRST_BATCH_SECONDS = checkpoint.WORK_PER_SAVE = 0
 checkpoint.SECONDS_BETWEEN_SAVES, checkpoint.SECONDS_WORTH_KEEPING = float(interval), 0
 gather, batches = loop.Run._gather, iter(range(10**9))
 def gather_and_count(*args):
-    if args[0].progress._stages[0].label != "fitting" and next(batches) == int(batch):
+    if args[0].progress._stages[0].label == stage and next(batches) == int(batch):
         os.kill(os.getpid(), int(number))
     return gather(*args)
 loop.Run._gather = gather_and_count
@@ -38,10 +38,16 @@ def study(tmp_path_factory):
 @pytest.mark.parametrize(
     ("analysis", "number", "batch", "ranks"),
     [
-        (["scan"], signal.SIGKILL, 7, (1, 3)),
-        (["scan"], signal.SIGTERM, 4, (2, 1)),
-        (["scan", "--stat", "mdr", "--permutations", 12], signal.SIGTERM, 30, (1, 2)),
-        (["rank", "--turf"], signal.SIGINT, 100, (1, 1)),
+        (["scan"], signal.SIGKILL, ("scanning", 7), (1, 3)),
+        (["scan"], signal.SIGTERM, ("scanning", 4), (2, 1)),
+        (
+            ["scan", "--stat", "mdr", "--permutations", 12],
+            signal.SIGTERM,
+            ("permutations", 60),
+            (1, 2),
+        ),
+        (["barcodes", "--order", "2", "--chr", "1"], signal.SIGTERM, ("permutations", 12), (1, 2)),
+        (["rank", "--turf"], signal.SIGINT, ("TuRF", 100), (1, 1)),
     ],
 )
 def test_an_interrupted_run_goes_on_to_the_same_table(
@@ -51,7 +57,7 @@ def test_an_interrupted_run_goes_on_to_the_same_table(
     arguments = [*analysis, study, "--threads", 1, "-o", output]
     interval = 0 if number == signal.SIGKILL else 1000
     assert launch(
-        "-c", INTERRUPTED, int(number), batch, interval, *arguments, ranks=ranks[0]
+        "-c", INTERRUPTED, int(number), *batch, interval, *arguments, ranks=ranks[0]
     ).returncode
     assert not output.exists()
 
@@ -93,7 +99,7 @@ def test_a_cut_off_checkpoint_is_refused(saved):
 def test_format_1_resumes(tmp_path):
     """A change to the identity or the layout needs a new format number, and a way in for this."""
     identity = "58f5cba879bd906f699f1b094154a5a613b88371e3ed8b523f8c7162cb9b07e6"
-    index = {"format": 1, "identity": identity, "jobs": {"0": [10, 7, 1]}}
+    index = {"format": 1, "identity": identity, "jobs": {"0": ["job", 10, 7, 1]}}
     np.savez(tmp_path / "old.npz", index=json.dumps(index), **{"0.0": np.array([-1])})
     provenance = {"analysis": "job", "parameters": {"top": 3}, "seed": 0}
     genotypes = Genotypes.pack(np.eye(4))[0]

@@ -81,7 +81,7 @@ class Chance:
             deadline += SHARE_PER_PERMUTATION * self.time_limit
             return top_score(best[order] or grown[order])
 
-        return self._permute(run, order, scores, by_chance)
+        return self._permute(run, f"permutations of order {order}", scores, by_chance)
 
     def _repeat_heuristic(
         self, run: Run, order: int, rows: list[Scored], reached: float
@@ -93,12 +93,12 @@ class Chance:
             )
 
         scores = np.minimum(_scores(rows), reached)  # no credit for what a longer search added
-        return self._permute(run, order, scores, by_chance)
+        return self._permute(run, f"permutations of the swarm at order {order}", scores, by_chance)
 
     def _permute(
         self,
         run: Run,
-        order: int,
+        label: str,
         scores: Floats,
         by_chance: Callable[[np.random.Generator, Run], float],
     ) -> PermutationTest:
@@ -109,7 +109,7 @@ class Chance:
             permutations=self.permutations,
             seed=self.seed,
             searches=self.searches,
-            label=f"permutations of order {order}",
+            label=label,
         )
 
     def _bonferroni(self, searcher: Searcher, order: int, rows: list[Scored]) -> PermutationTest:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -52,6 +53,7 @@ def barcodes(
     report: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     comm: Comm | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Result:
     """The `top` best barcodes of each order (default 1; order 1 alone lists every genotype).
@@ -94,9 +96,6 @@ def barcodes(
     chance = Chance(
         planes, favoured, strata, heuristic, time_limit, permutations, seed, len(orders)
     )
-    tests = chance.test(searcher, best, quick, proven)
-
-    columns = tabulate(searcher.groups, best, tests, study.snps, direction == "risk", proven)
     provenance = study.origin.describe(
         "barcodes",
         seed=seed,
@@ -109,6 +108,11 @@ def barcodes(
         iterations=iterations,
         permutations=permutations,
     )
+    # What a search finds in its time limit can vary, so saved permutations are tied to its rows.
+    searcher = replace(searcher, run=run.resumable(checkpoint, provenance, study, best))
+    tests = chance.test(searcher, best, quick, proven)
+
+    columns = tabulate(searcher.groups, best, tests, study.snps, direction == "risk", proven)
     details = {
         "orders": list(best),
         "observed": [top_score(rows) for rows in best.values()],

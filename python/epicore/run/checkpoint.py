@@ -34,6 +34,7 @@ SECONDS_WORTH_KEEPING = 0.5  # a quicker job is simply done again
 
 @dataclass(frozen=True)
 class Saved:
+    label: str
     units: int
     done: int
     state: State
@@ -42,6 +43,7 @@ class Saved:
 class Checkpoint:
     """An analysis runs the same jobs in the same order every time, so they are known by number.
 
+    A job whose label or size differs from the saved one starts afresh.
     Only the first rank touches the file.
     """
 
@@ -51,20 +53,20 @@ class Checkpoint:
         self._jobs = self._read() if self._writes else {}
         if comm is not None:
             self._jobs = comm.bcast(self._jobs)
-        self._number = -1
+        self._number, self._job = -1, ("", 0)
         self._started = time.monotonic()
         self._due = self._started + SECONDS_BETWEEN_SAVES
 
-    def begin(self, units: int) -> Saved | None:
+    def begin(self, label: str, units: int) -> Saved | None:
         """Start the next job, and return what was saved of it."""
         self._number += 1
+        self._job = label, units
         self._started = time.monotonic()
         saved = self._jobs.get(self._number)
-        return saved if saved and saved.units == units else None
+        return saved if saved and (saved.label, saved.units) == self._job else None
 
     def note(
         self,
-        units: int,
         done: int,
         state: Callable[[], State],
         *,
@@ -75,7 +77,7 @@ class Checkpoint:
         started = time.monotonic()
         due = now or started >= self._due
         if self._writes and (due or (over and started - self._started > SECONDS_WORTH_KEEPING)):
-            self._jobs[self._number] = Saved(units, done, state())
+            self._jobs[self._number] = Saved(*self._job, done, state())
         if self._writes and due:
             self._write()
             took = time.monotonic() - started
@@ -88,7 +90,10 @@ class Checkpoint:
         return digest.hexdigest()
 
     def _write(self) -> None:
-        jobs = {number: [job.units, job.done, len(job.state)] for number, job in self._jobs.items()}
+        jobs = {
+            number: [job.label, job.units, job.done, len(job.state)]
+            for number, job in self._jobs.items()
+        }
         index = json.dumps({"format": FORMAT_VERSION, "identity": self._digest, "jobs": jobs})
         arrays: dict[str, Any] = {
             f"{number}.{i}": array
@@ -108,8 +113,10 @@ class Checkpoint:
             with np.load(self._path) as stored:
                 index = json.loads(str(stored["index"]))
                 jobs = {
-                    int(job): Saved(units, done, tuple(stored[f"{job}.{i}"] for i in range(arrays)))
-                    for job, (units, done, arrays) in index["jobs"].items()
+                    int(job): Saved(
+                        label, units, done, tuple(stored[f"{job}.{i}"] for i in range(arrays))
+                    )
+                    for job, (label, units, done, arrays) in index["jobs"].items()
                 }
         except (zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError) as error:
             raise InputError(f"{self._path} is not a whole checkpoint; remove it") from error

@@ -110,13 +110,13 @@ class Run:
 
         def save(**when: bool) -> None:
             if checkpoint and state:
-                checkpoint.note(units, done, state, **when)
+                checkpoint.note(done, state, **when)
 
         with ExitStack() as stack:
             stack.enter_context(self.progress.stage(label, units))
             if checkpoint:
                 stack.enter_context(holding_signals())
-                if saved := checkpoint.begin(units):
+                if saved := checkpoint.begin(label, units):
                     merge(cast(Part, saved.state))
                     done = saved.done
                     self.progress.skip_to(done)
