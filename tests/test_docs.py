@@ -33,7 +33,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)
     pyplot.switch_backend("agg")
-    names = {"__name__": "__main__"}  # shared, as in one session
+    names = {"__name__": "__main__"}  # shared by the examples of a page
     for language, code in examples(page):
         if language == "python":
             exec(compile(code, page, "exec"), names)

@@ -2,7 +2,7 @@
 
 Each study has 1,000 SNPs, of which two interact with no main effects. A method succeeds at a
 percentile if it ranks both above it. The design has five models at each of six heritabilities,
-three sample sizes and 100 studies of each: about an hour on one core.
+three sample sizes and 100 studies of each: about 40 minutes on one core.
 """
 
 import csv
