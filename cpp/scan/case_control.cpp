@@ -46,11 +46,17 @@ Finding CaseControlTable::g_test() const {
   return test;
 }
 
-CaseControlStatistic::CaseControlStatistic(const Planes& planes, std::span<const bool> cases)
-    : Statistic(planes) {
+Groups controls_and_cases(const Planes& planes, std::span<const bool> cases) {
   if (std::ssize(cases) != planes.samples())
     throw std::length_error("one label a sample is needed");
-  for (bool is_case : {false, true}) groups_.add([&](int64_t i) { return cases[i] == is_case; });
+  Groups groups(planes);
+  for (bool is_case : {false, true}) groups.add([&](int64_t i) { return cases[i] == is_case; });
+  return groups;
+}
+
+CaseControlStatistic::CaseControlStatistic(const Planes& planes, std::span<const bool> cases)
+    : Statistic(planes) {
+  groups_ = controls_and_cases(planes, cases);
 }
 
 CaseControlTable CaseControlStatistic::table_at(const PanelTables& tables, int index) {

@@ -38,6 +38,8 @@ class CaseControlTable {
 };
 
 // Group 0 is the controls and group 1 the cases.
+Groups controls_and_cases(const Planes& planes, std::span<const bool> cases);
+
 class CaseControlStatistic : public Statistic {
  public:
   CaseControlStatistic(const Planes& planes, std::span<const bool> cases);

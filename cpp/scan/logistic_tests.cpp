@@ -27,9 +27,7 @@ class LogisticTest : public Statistic {
         cases_(cases.begin(), cases.end()),
         coding_(coding),
         covariates_(std::move(covariates)) {
-    if (std::ssize(cases) != planes.samples())
-      throw std::length_error("one label a sample is needed");
-    for (bool is_case : {false, true}) groups_.add([&](int64_t i) { return cases[i] == is_case; });
+    groups_ = controls_and_cases(planes, cases);
     start_ = {std::log(double(groups_.members(1)) / groups_.members(0))};
     if (covariates_.columns) {
       fit_covariates();
