@@ -9,7 +9,7 @@ import numpy as np
 
 import epicore
 from epicore import native
-from epicore.genotypes import Genotypes
+from epicore.data.genotypes import Genotypes
 from harness import EPICORE, best_time, cores, execute, show, time_and_memory
 
 HERE = Path(__file__).parent

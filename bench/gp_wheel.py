@@ -5,7 +5,7 @@ from itertools import product
 from unittest.mock import patch
 
 import epicore
-from epicore.association import expert
+from epicore.association.gp import expert
 from harness import show
 
 # The offset and power of (rank + offset) ** -power.

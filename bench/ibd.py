@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 import epicore
-from epicore.family.pedigree import Pedigree, Person
-from epicore.io.family_writers import write_families
+from epicore.data.pedigree import Pedigree, Person
+from epicore.io.family.writers import write_families
 from epicore.simulate import sibpairs
 from harness import EPICORE, best_time, command_time, execute, show, time_and_memory
 

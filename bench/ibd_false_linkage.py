@@ -11,8 +11,8 @@ import msprime
 import numpy as np
 
 import epicore
-from epicore.family.families import Families
-from epicore.family.sharing import Loci
+from epicore.data.families import Families
+from epicore.data.sharing import Loci
 from epicore.simulate import sibpairs
 from epicore.simulate.descent import SIBS, Genome, draw_inheritance
 from harness import show

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epicore.family.segments import sharing_from_segments
+from epicore.family.linkage.segments import sharing_from_segments
 from harness import show
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import epicore
-from epicore.family.filters import parse_filters, span_of
-from epicore.family.landscape import Landscape
+from epicore.family.linkage.filters import parse_filters, span_of
+from epicore.family.linkage.landscape import Landscape
 from harness import BIN, best_time, cores, execute, show, time_and_memory
 
 CHROMOSOMES = 20

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 import epicore
-from epicore.genotypes import Genotypes
-from epicore.inputs import prepare
+from epicore.association.inputs.prepare import prepare
+from epicore.data.genotypes import Genotypes
 from harness import EPICORE, best_time, command_time, execute, show, time_and_memory
 
 SAMPLES, SNPS = 1600, 20_000

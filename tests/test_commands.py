@@ -6,7 +6,7 @@ import pytest
 
 import epicore
 from epicore import native
-from epicore.association.relief import Ranker
+from epicore.association.rank.relief import Ranker
 from epicore.cli.main import COMMANDS, main
 from support import command, launch, parse_table
 

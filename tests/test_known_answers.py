@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import epicore
-from epicore.association.relief import METHODS
+from epicore.association.rank.relief import METHODS
 
 PAIR = {"M0P0", "M0P1"}
 TWO_WAY = {

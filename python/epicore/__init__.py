@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from epicore import kernels as kernels
     from epicore import simulate as simulate
-    from epicore.association.barcodes import barcodes as barcodes
-    from epicore.association.gp import gp as gp
-    from epicore.association.mdr import mdr as mdr
-    from epicore.association.rank import rank as rank
-    from epicore.association.scan import scan as scan
+    from epicore.association.barcodes.analysis import barcodes as barcodes
+    from epicore.association.gp.analysis import gp as gp
+    from epicore.association.inputs.prepare import read as read
+    from epicore.association.mdr.analysis import mdr as mdr
+    from epicore.association.rank.analysis import rank as rank
+    from epicore.association.scan.analysis import scan as scan
+    from epicore.data.study import Study as Study
     from epicore.errors import InputError as InputError
     from epicore.estimators.mdr import MDRClassifier as MDRClassifier
     from epicore.estimators.relief import SURF as SURF
@@ -19,12 +21,10 @@ if TYPE_CHECKING:
     from epicore.estimators.relief import ReliefF as ReliefF
     from epicore.estimators.relief import SURFstar as SURFstar
     from epicore.estimators.relief import TuRF as TuRF
-    from epicore.family.ibd import ibd as ibd
-    from epicore.family.linkage import linkage as linkage
-    from epicore.inputs import read as read
-    from epicore.io.formats import write_study as write_study
+    from epicore.family.ibd.analysis import ibd as ibd
+    from epicore.family.linkage.analysis import linkage as linkage
+    from epicore.io.study.formats import write_study as write_study
     from epicore.result import Result as Result
-    from epicore.study import Study as Study
 
 __version__ = "0.1.0"
 
@@ -32,7 +32,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "Result": "result",
-    "Study": "study",
+    "Study": "data.study",
     "MDRClassifier": "estimators.mdr",
     "MultiSURF": "estimators.relief",
     "MultiSURFstar": "estimators.relief",
@@ -40,17 +40,17 @@ _HOMES = {
     "SURF": "estimators.relief",
     "SURFstar": "estimators.relief",
     "TuRF": "estimators.relief",
-    "barcodes": "association.barcodes",
-    "gp": "association.gp",
-    "ibd": "family.ibd",
+    "barcodes": "association.barcodes.analysis",
+    "gp": "association.gp.analysis",
+    "ibd": "family.ibd.analysis",
     "kernels": "kernels",
-    "linkage": "family.linkage",
-    "mdr": "association.mdr",
-    "rank": "association.rank",
-    "read": "inputs",
-    "scan": "association.scan",
+    "linkage": "family.linkage.analysis",
+    "mdr": "association.mdr.analysis",
+    "rank": "association.rank.analysis",
+    "read": "association.inputs.prepare",
+    "scan": "association.scan.analysis",
     "simulate": "simulate",
-    "write_study": "io.formats",
+    "write_study": "io.study.formats",
 }
 
 

@@ -1,7 +1,9 @@
 """The error for anything that the user can mend."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
+
+MOST_SEED = 2**63 - 1
 
 
 class InputError(ValueError):
@@ -22,3 +24,13 @@ def require_count(name: str, value: object, least: int, most: int | None = None)
 def require_number(name: str, value: object, least: float, most: float) -> None:
     if not isinstance(value, Real) or not least <= float(value) <= most:
         raise InputError(f"{name} is {value!r}; give a number from {least:,} to {most:,}")
+
+
+def require_seed(seed: object) -> None:
+    require_count("seed", seed, 0, MOST_SEED)
+
+
+def require_keywords(given: Iterable[str], declared: type) -> None:
+    """What Python would say of a misspelt keyword, had `**given` not taken it."""
+    if unknown := set(given) - set(declared.__annotations__):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")

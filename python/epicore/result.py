@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from epicore.errors import InputError
 from epicore.io import result_table
 from epicore.io.atomic import replacing
+from epicore.io.paths import PathLike
 from epicore.io.text import open_as_named, separator_for
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Result:
 
     def plot(self) -> dict[str, Figure]:
         """The report's plots by name, as pyplot figures. A table with no rows has none."""
-        from epicore.report.option import require_matplotlib
+        from epicore.reporting import require_matplotlib
 
         require_matplotlib()
         from matplotlib import pyplot
@@ -77,13 +78,16 @@ class Result:
 
         return {plot.name: draw(plot, pyplot.figure) for plot in plots_of(self)}
 
-    def report(self, path: str | os.PathLike[str]) -> None:
+    def report(self, path: PathLike) -> None:
         """Write one self-contained HTML page: the finding, the table and the plots."""
-        from epicore.report.option import write_report
+        from epicore.reporting import require_matplotlib
+
+        require_matplotlib()
+        from epicore.report.page import write_report
 
         write_report(path, self)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write the table to `path` and the rest to `path`.json: both whole, or neither."""
         record = {
             "format": FORMAT_VERSION,
@@ -97,7 +101,7 @@ class Result:
             sidecar.write_text(json.dumps(_plain(record), indent=1) + "\n", encoding="utf-8")
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Result:
+    def load(cls, path: PathLike) -> Result:
         """Open what `save` or `-o` wrote. Arrays among the details come back as lists."""
         record = json.loads(sidecar_of(path).read_text(encoding="utf-8"))
         if record.pop("format") > FORMAT_VERSION:
@@ -108,7 +112,7 @@ class Result:
         return cls(columns, record, details)
 
 
-def sidecar_of(path: str | os.PathLike[str]) -> Path:
+def sidecar_of(path: PathLike) -> Path:
     return Path(f"{os.fspath(path)}.json")
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from epicore import native
-from epicore.association.barcode_search import Searcher
-from epicore.genotypes import Genotypes
+from epicore.association.barcodes.search import Searcher
+from epicore.data.genotypes import Genotypes
 from epicore.run.loop import Run
 from reference import barcode as reference
 from support import random_cases, random_genotypes

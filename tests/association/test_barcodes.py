@@ -9,8 +9,8 @@ from scipy import stats
 
 import epicore
 from epicore import InputError, Result, barcodes
-from epicore.association import barcode_chance
-from epicore.io.formats import write_study
+from epicore.association.barcodes import chance
+from epicore.io.study.formats import write_study
 from epicore.run.permutations import shuffle
 from reference import barcode as reference
 from support import command, parse_table, random_cases
@@ -192,7 +192,7 @@ def test_an_unproven_row_with_strata_is_still_permuted():
 
 
 def test_proofs_that_are_too_slow_to_repeat_give_way(monkeypatch, caplog):
-    monkeypatch.setattr(barcode_chance, "SHARE_PER_PERMUTATION", -1)
+    monkeypatch.setattr(chance, "SHARE_PER_PERMUTATION", -1)
     caplog.set_level(logging.INFO, "epicore")
     result = barcodes(*planted(), order="5-6")
     assert result["proven"].all()

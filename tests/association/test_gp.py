@@ -4,8 +4,8 @@ from scipy.stats import chisquare
 
 import epicore
 from epicore import native
-from epicore.association.expert import scores_for, wheel_weights
-from epicore.association.relief import Ranker
+from epicore.association.gp.expert import scores_for, wheel_weights
+from epicore.association.rank.relief import Ranker
 from reference import scan as reference
 from support import command, parse_table, random_cases, random_genotypes
 

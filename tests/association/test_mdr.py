@@ -8,10 +8,10 @@ from scipy.stats import chi2, ttest_ind
 import epicore
 from epicore import native
 from epicore.association import search
-from epicore.association.cross_validation import draw_folds
+from epicore.association.inputs.prepare import prepare
+from epicore.association.mdr.cross_validation import draw_folds
 from epicore.association.snp_filter import SnpFilter
-from epicore.genotypes import Genotypes
-from epicore.inputs import prepare
+from epicore.data.genotypes import Genotypes
 from epicore.run.loop import Run
 from reference import mdr as reference
 from reference import scan as scan_reference

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import epicore
-from epicore.association import relief
+from epicore.association.rank import relief
 from reference import relief as reference
 from support import random_cases, random_genotypes
 

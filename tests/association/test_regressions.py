@@ -7,7 +7,7 @@ from scipy import stats
 
 import epicore
 from epicore import native
-from epicore.genotypes import Genotypes
+from epicore.data.genotypes import Genotypes
 from reference import scan as reference
 from support import random_cases, random_genotypes
 

@@ -6,7 +6,7 @@ import pytest
 
 import epicore
 from epicore import native
-from epicore.genotypes import Genotypes
+from epicore.data.genotypes import Genotypes
 from reference import scan as reference
 from support import random_cases, random_genotypes
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import epicore
-from epicore.association.components import principal_components
-from epicore.genotypes import Genotypes
+from epicore.association.scan.components import principal_components
+from epicore.data.genotypes import Genotypes
 from epicore.run.loop import Run
 from support import random_cases
 

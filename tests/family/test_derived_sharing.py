@@ -4,7 +4,7 @@ import pytest
 import epicore
 from epicore import InputError
 from epicore.cli.main import main
-from epicore.io.family_writers import write_families
+from epicore.io.family.writers import write_families
 from epicore.simulate import sibpairs
 from support import parse_table
 

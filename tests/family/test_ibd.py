@@ -5,11 +5,11 @@ import pytest
 
 import epicore
 from epicore import InputError
-from epicore.family import multipoint
-from epicore.family.families import Families
-from epicore.family.kinship import Shape
-from epicore.family.pedigree import Pedigree, Person
-from epicore.family.sharing import RELATIONSHIPS, Loci
+from epicore.data.families import Families
+from epicore.data.kinship import Shape
+from epicore.data.pedigree import Pedigree, Person
+from epicore.data.sharing import RELATIONSHIPS, Loci
+from epicore.family.ibd import multipoint
 from epicore.provenance import Origin
 from epicore.simulate import sibpairs
 from reference import pedigree as reference

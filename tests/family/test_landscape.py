@@ -7,13 +7,13 @@ import pytest
 
 import epicore
 from epicore import native
-from epicore.family import pair_scan
-from epicore.family.filters import parse_filters
-from epicore.family.interaction import Interactions
-from epicore.family.landscape import Landscape
-from epicore.family.regions import Separation
-from epicore.family.sharing_inputs import prepare
-from epicore.family.triples import search_triples
+from epicore.family.linkage import pair_scan
+from epicore.family.linkage.filters import parse_filters
+from epicore.family.linkage.inputs import prepare
+from epicore.family.linkage.interaction import Interactions
+from epicore.family.linkage.landscape import Landscape
+from epicore.family.linkage.regions import Separation
+from epicore.family.linkage.triples import search_triples
 from epicore.run.loop import Run
 from reference import linkage as twin
 
@@ -157,7 +157,7 @@ def test_the_picture_has_filtered_values_above_unfiltered_ones():
 
 @pytest.mark.parametrize(("queue", "top"), [("median:3,mean:3", 1), ("mean:3", 8), ("none", 500)])
 def test_branch_and_bound_finds_the_highest_peaks(queue, top, monkeypatch):
-    monkeypatch.setattr("epicore.family.triples.FIRST_ROUND", 1)
+    monkeypatch.setattr("epicore.family.linkage.triples.FIRST_ROUND", 1)
     case = Case.draw(5, 12, [40, 3, 21], factors=1, spacing=10)
     landscape = case.landscape(queue)
     places = landscape.coordinates()

@@ -7,9 +7,9 @@ import pytest
 
 import epicore
 from epicore import InputError, Result
-from epicore.family.interaction import exchangeable_families
-from epicore.family.sharing import Pairs
-from epicore.io.family_writers import write_sharing
+from epicore.data.sharing import Pairs
+from epicore.family.linkage.interaction import exchangeable_families
+from epicore.io.family.writers import write_sharing
 from epicore.simulate import sibpairs
 from support import command, parse_table
 

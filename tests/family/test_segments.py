@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from epicore import InputError
-from epicore.family.segments import sharing_from_segments
+from epicore.family.linkage.segments import sharing_from_segments
 from epicore.io.text import open_text
 
 # a and b share one allele from 1 to 4 Mb, and two from 2 to 3. x and y are not affected.

@@ -5,8 +5,8 @@ import pytest
 
 import epicore
 from epicore import native
-from epicore.family.sharing import Loci
-from epicore.family.thinning import unrelated_people
+from epicore.data.sharing import Loci
+from epicore.family.ibd.thinning import unrelated_people
 from epicore.simulate import sibpairs
 from reference import pedigree as reference
 

@@ -11,7 +11,7 @@ from matplotlib import pyplot
 import epicore
 from epicore import InputError, Result
 from epicore.cli.main import main
-from epicore.genome import lay_out
+from epicore.data.genome import lay_out
 from support import command, launch
 
 ODD_NAMES = ["<script>alert(1)</script>", r"$\frac$", "a&b$x$", "基因", "bell\a", "x" * 300]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import epicore
-from epicore.genotypes import Genotypes
+from epicore.data.genotypes import Genotypes
 from epicore.run import checkpoint, loop
 from support import command, launch
 

@@ -3,8 +3,8 @@ import pytest
 
 from epicore import InputError
 from epicore.cli.main import main
-from epicore.io.genetic_map import read_map
-from epicore.io.pedigree import read_pedigree
+from epicore.io.family.genetic_map import read_map
+from epicore.io.family.pedigree import read_pedigree
 from epicore.simulate import sibpairs
 from epicore.simulate.descent import COUSINS, HALF_SIBS, SIBS
 from epicore.simulate.disease import Disease

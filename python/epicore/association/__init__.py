@@ -1,1 +1,1 @@
-"""Analyses of unrelated samples."""
+"""Analyses of unrelated samples: a folder for each, and beside them what they share."""

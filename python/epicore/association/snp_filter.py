@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from epicore.arrays import Bools, Floats, Ints
-from epicore.association.relief import METHODS, Method, Ranker, Turf, method_named
+from epicore.association.rank.relief import METHODS, Method, Ranker, Turf, method_named
+from epicore.data.study import Study
 from epicore.errors import InputError
 from epicore.run.loop import Run
-from epicore.study import Study
 
-if TYPE_CHECKING:
-    from epicore._core.genotype import Planes
+CONSTANT = "SNPs that do not vary"
 
 
 @dataclass(frozen=True)
@@ -48,18 +47,18 @@ class SnpFilter:
         return np.sort(ranking.best_first()[: self.keep])
 
 
-def varying(planes: Planes) -> Bools:
-    """Marks the SNPs that have at least two genotypes."""
-    varies: Bools = np.count_nonzero(planes.counts()[:, :3], axis=1) > 1
+def varying(counts: NDArray[np.int32]) -> Bools:
+    """Marks the SNPs whose `counts` have at least two genotypes."""
+    varies: Bools = np.count_nonzero(counts[:, :3], axis=1) > 1
     return varies
 
 
 def without_constants(study: Study, order: int, threads: int) -> Study:
     """Leave out the SNPs that have one genotype or none. Enough must remain for a combination."""
-    varies = varying(study.genotypes.planes(threads))
+    varies = varying(study.genotypes.counts(threads))
     if varies.sum() < order:
         raise InputError(
             f"{study.origin.name}: {varies.sum()} SNPs vary, and order {order} needs {order};"
             " lower --order, or check the data"
         )
-    return study.without_features(~varies, "SNPs that do not vary")
+    return study.without_features(~varies, CONSTANT)

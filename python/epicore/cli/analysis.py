@@ -9,13 +9,17 @@ from typing import Any
 
 from epicore.io import result_table
 from epicore.io.atomic import require_apart, require_writable
-from epicore.options import files_in
+from epicore.io.name_lists import files_in
 from epicore.provenance import log
-from epicore.report.option import check_report
+from epicore.reporting import check_report
 from epicore.result import Result, sidecar_of
 
 # Every other parsed argument is a keyword of the Python function, under the same name.
 NOT_KEYWORDS = {"data", "output", "report", "quiet", "run", "command", "leads"}
+
+
+def numbers(text: str) -> list[float]:
+    return [float(word) for word in text.replace(",", " ").split()]
 
 
 def add_permutation_options(parser: ArgumentParser, default: int) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.barcodes import DIRECTIONS, SEARCHES, barcodes
+from epicore.association.barcodes.analysis import DIRECTIONS, SEARCHES, barcodes
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_study_options
 from epicore.run.permutations import DEFAULT_PERMUTATIONS

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import epicore
-from epicore.report.option import check_report, write_report
+from epicore.reporting import check_report
 from epicore.result import Result
 
 SAMPLES, SNPS, HERITABILITY = 2000, 5000, 0.2
@@ -38,6 +38,8 @@ def run(args: Namespace) -> None:
     print("The planted pair is first." if found else "The planted pair is not first.")
     regions = _families(args.seed)
     if args.report:
+        from epicore.report.page import write_report
+
         for result in (pairs, regions):
             result.provenance["command"] = args.command
         write_report(args.report, pairs, regions)

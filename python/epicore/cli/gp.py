@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.gp import INITS, gp
+from epicore.association.gp.analysis import gp
+from epicore.association.gp.evolution import INITS
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_study_options
 from epicore.run.permutations import DEFAULT_PERMUTATIONS

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from epicore.cli.analysis import add_run_options, run_analysis
 from epicore.cli.family_options import add_family_options
-from epicore.family.ibd import PAIRS, ibd
+from epicore.family.ibd.analysis import PAIRS, ibd
 
 
 def add_arguments(parser: ArgumentParser) -> None:

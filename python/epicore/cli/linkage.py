@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.family_options import add_family_options
-from epicore.family.filters import DEFAULT_FILTERS
-from epicore.family.linkage import SEARCHES, linkage
-from epicore.family.sharing import MEASURES
-from epicore.io.sharing import FORMATS
+from epicore.data.sharing import MEASURES
+from epicore.family.linkage.analysis import SEARCHES, linkage
+from epicore.family.linkage.files import FORMATS
+from epicore.family.linkage.filters import DEFAULT_FILTERS
 from epicore.run.permutations import DEFAULT_PERMUTATIONS
 
 

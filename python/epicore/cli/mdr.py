@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.mdr import mdr
+from epicore.association.mdr.analysis import mdr
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_filter_option, add_study_options
 from epicore.run.permutations import DEFAULT_PERMUTATIONS

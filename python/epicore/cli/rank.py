@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.rank import rank
-from epicore.association.relief import METHODS, WEIGHTINGS, method_named
+from epicore.association.rank.analysis import rank
+from epicore.association.rank.relief import METHODS, WEIGHTINGS, method_named
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_study_options
 from epicore.io.atomic import require_apart
-from epicore.io.formats import files_to_write
+from epicore.io.study.formats import files_to_write
 
 
 def share_or_count(text: str) -> float:

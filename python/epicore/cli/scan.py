@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from epicore.association.scan import scan
-from epicore.association.statistics import KERNELS
+from epicore.association.scan.analysis import scan
+from epicore.association.scan.statistics import KERNELS
 from epicore.cli.analysis import add_permutation_options, add_run_options, run_analysis
 from epicore.cli.study_options import add_filter_option, add_study_options
 

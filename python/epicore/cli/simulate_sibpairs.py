@@ -3,18 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from epicore.cli.analysis import keywords
-from epicore.family.sharing import MEASURES, Sharing
+from epicore.cli.analysis import keywords, numbers
+from epicore.data.sharing import MEASURES, Sharing
 from epicore.io.atomic import require_writable
-from epicore.io.family_text import plain_name
-from epicore.io.family_writers import write_families, write_sharing
+from epicore.io.family.writers import write_families, write_sharing
+from epicore.io.paths import suffix_of
 from epicore.provenance import log
 from epicore.simulate.disease import LINKS
 from epicore.simulate.relative_pairs import sibpairs
-
-
-def numbers(text: str) -> list[float]:
-    return [float(word) for word in text.split(",")]
 
 
 def places(text: str) -> list[str]:
@@ -56,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     require_writable(args.output)
-    study = sibpairs(genotypes=plain_name(args.output).suffix.lower() == ".ped", **keywords(args))
+    study = sibpairs(genotypes=suffix_of(args.output) == ".ped", **keywords(args))
     if isinstance(study, Sharing):
         written = write_sharing(study, args.output)
     else:

@@ -3,12 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from epicore.cli.analysis import keywords
+from epicore.cli.analysis import keywords, numbers
 from epicore.provenance import log
-
-
-def numbers(text: str) -> list[float]:
-    return [float(word) for word in text.replace(",", " ").split()]
 
 
 def add_arguments(parser: ArgumentParser) -> None:

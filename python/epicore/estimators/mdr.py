@@ -11,12 +11,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from epicore.arrays import Floats, Ints
-from epicore.association.mdr import mdr
-from epicore.association.mdr_model import HIGH, LOW, UNKNOWN, cells_of
-from epicore.association.orders import Order
+from epicore.association.cells import HIGH, LOW, UNKNOWN, cells_of
+from epicore.association.mdr.analysis import mdr
+from epicore.data.genotypes import Genotypes
 from epicore.errors import InputError
-from epicore.genotypes import Genotypes
-from epicore.io.decode import pack_numbers
+from epicore.io.study.decode import pack_numbers
+from epicore.orders import Order
 
 
 class MDRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -13,13 +13,13 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from epicore.arrays import Bools, Floats
-from epicore.association.relief import Method, Ranker, Ranking, Turf
+from epicore.association.inputs.prepare import prepare
+from epicore.association.rank.relief import Method, Ranker, Ranking, Turf
+from epicore.data.trait import TraitType
 from epicore.errors import InputError, require_choice, require_count
-from epicore.inputs import prepare
 from epicore.provenance import log
 from epicore.run.loop import Run
 from epicore.run.mpi import default_threads
-from epicore.trait import TraitType
 
 LABEL_TYPES = ("binary", "multiclass", "continuous")
 

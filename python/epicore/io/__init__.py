@@ -1,1 +1,1 @@
-"""Readers and writers, one file for each format."""
+"""Files. What all formats share is here; `study` and `family` have a module for each format."""

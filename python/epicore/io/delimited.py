@@ -11,11 +11,13 @@ import numpy as np
 
 from epicore import native
 from epicore.arrays import Floats, Ints, Texts
+from epicore.data.facts import Fact
+from epicore.data.words import MISSING, find_name, number_fault, shown
 from epicore.errors import InputError
-from epicore.facts import Fact
+from epicore.io.common_words import COMMON
 from epicore.io.layout import BLANKS, Line, find_layout, has_content
-from epicore.io.text import PathLike, open_text, read_lines
-from epicore.io.words import COMMON, MISSING, find_name, number_fault, shown
+from epicore.io.paths import PathLike
+from epicore.io.text import open_text, read_lines
 
 if TYPE_CHECKING:
     from epicore._core.table import Cells

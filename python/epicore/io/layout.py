@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from epicore.io.words import MISSING, is_number
+from epicore.data.words import MISSING, is_number
 
 BLANKS = " "  # as a separator: any run of spaces and tabs
 SEPARATORS = ("\t", ";", ",", "|", BLANKS)

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from epicore.errors import InputError
-
-PathLike = str | os.PathLike[str]
+from epicore.io.paths import PathLike
 
 GZIP_MAGIC = b"\x1f\x8b"
 BGZF_MARK = b"BC\x02\0"  # bytes 12 to 15 of each block

@@ -1,5 +1,5 @@
 """Results for people: sentences, plots and the HTML page.
 
 Each analysis has a module here of the same name, with `finding(result)` and `plots(result)`.
-Only `option` and `table` load without matplotlib.
+Only `table` loads without matplotlib.
 """

@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 
 from epicore.arrays import Floats
-from epicore.family.sharing import RELATIONSHIPS
-from epicore.genome import lay_out
+from epicore.data.genome import lay_out
+from epicore.data.sharing import RELATIONSHIPS
 from epicore.report.drawing import BLUE, GREY, RED, GenomeAxis, Plot, legend_above
 from epicore.report.words import counted
 from epicore.result import Result

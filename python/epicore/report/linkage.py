@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 
 from epicore.arrays import Floats
-from epicore.genome import lay_out
+from epicore.data.genome import lay_out
 from epicore.io.result_table import NOT_AVAILABLE
 from epicore.report.chance import permutations
 from epicore.report.drawing import BLUE, GREY, RED, GenomeAxis, Plot, floats, whole_ticks

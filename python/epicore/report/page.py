@@ -7,14 +7,19 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from matplotlib.style import context
 
+from epicore.io.atomic import replacing
+from epicore.io.paths import PathLike
 from epicore.io.result_table import printable
+from epicore.provenance import log
 from epicore.report.drawing import Plot
 from epicore.report.figures import STYLE, draw, module_for, plots_of
 from epicore.report.table import html_table
+from epicore.reporting import check_report
 from epicore.result import Result
 
 ROWS_SHOWN = 200
@@ -52,6 +57,14 @@ dd { margin: 0 }
 @media print { .epicore-table { max-height: none } }
 </style>
 """
+
+
+def write_report(path: PathLike, *results: Result) -> None:
+    """A page with a section for each result."""
+    check_report(path, [name for result in results for name in result.provenance.get("inputs", [])])
+    with replacing(Path(path)) as (draft,):
+        draft.write_text(page(results), encoding="utf-8")
+    log.info("wrote the report to %s", path)
 
 
 def page(results: Sequence[Result]) -> str:

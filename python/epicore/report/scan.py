@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from matplotlib.figure import Figure
 
-from epicore.association.statistics import REGRESSIONS
+from epicore.association.scan.statistics import REGRESSIONS
 from epicore.report.chance import permutations
 from epicore.report.drawing import (
     GREY,

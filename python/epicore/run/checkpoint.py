@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import time
 import zipfile
 from collections.abc import Callable
@@ -16,9 +15,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from epicore.data.genotypes import Genotypes
 from epicore.errors import InputError
-from epicore.genotypes import Genotypes
 from epicore.io.atomic import replacing
+from epicore.io.paths import PathLike
 from epicore.provenance import Origin, log
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Checkpoint:
     Only the first rank touches the file.
     """
 
-    def __init__(self, path: str | os.PathLike[str], identity: object, comm: Comm | None) -> None:
+    def __init__(self, path: PathLike, identity: object, comm: Comm | None) -> None:
         self._path, self._identity = Path(path), identity
         self._writes = comm is None or comm.rank == 0
         self._jobs = self._read() if self._writes else {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ import numpy as np
 
 from epicore.arrays import Ints
 from epicore.errors import require_count
+from epicore.io.paths import PathLike
 from epicore.run.mpi import default_threads
 from epicore.run.progress import Progress
 from epicore.run.signals import holding_signals, raise_held_signal
@@ -68,9 +68,7 @@ class Run:
         sent = pkl5.Intracomm(self.comm).bcast(made)
         return cast(Part, unless_failed(made if self.rank == 0 else sent))
 
-    def resumable(
-        self, path: str | os.PathLike[str] | None, provenance: dict[str, Any], *data: object
-    ) -> Run:
+    def resumable(self, path: PathLike | None, provenance: dict[str, Any], *data: object) -> Run:
         """Keep progress at `path`, and use what is there if it is for these options and data."""
         if path is None:
             return self

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from epicore.arrays import Floats, Ints
-from epicore.errors import InputError, require_count
+from epicore.errors import InputError, require_count, require_seed
 from epicore.provenance import log
 from epicore.run.loop import Run
 
 DEFAULT_PERMUTATIONS = 199
 MOST_PERMUTATIONS = 10_000_000
-MOST_SEED = 2**63 - 1
 MATCHES_TO_STOP = 10
 TIE_TOLERANCE = 1e-9
 
@@ -27,7 +26,7 @@ def require_permutations(permutations: int | None, seed: int) -> None:
     """Check the options of `permutation_test`, before the search that comes first."""
     if permutations is not None:
         require_count("permutations", permutations, 0, MOST_PERMUTATIONS)
-    require_count("seed", seed, 0, MOST_SEED)
+    require_seed(seed)
 
 
 def require_shuffles(within: object, permutations: int | None) -> None:

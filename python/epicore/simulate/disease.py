@@ -9,6 +9,7 @@ import numpy as np
 
 from epicore.arrays import Floats
 from epicore.errors import InputError
+from epicore.simulate.penetrance import cell_shares, genotype_shares
 
 LINKS = ("logit", "log")
 BISECTIONS = 64
@@ -28,7 +29,7 @@ class Disease:
     @cached_property
     def baseline(self) -> float:
         """The intercept that gives the prevalence."""
-        shares = reduce(np.multiply.outer, map(_hardy_weinberg, self.frequencies), np.ones(()))
+        shares = cell_shares(self.frequencies)
         centre = np.log(self.prevalence / (1 - self.prevalence if self.link == "logit" else 1))
         low, high = centre - self._effects.max(), centre - self._effects.min()
         for _ in range(BISECTIONS):
@@ -69,13 +70,9 @@ class Disease:
         return np.asarray(np.exp(linear if self.link == "log" else -np.logaddexp(0, -linear)))
 
 
-def _hardy_weinberg(p: float) -> Floats:
-    return np.array([(1 - p) ** 2, 2 * p * (1 - p), p**2])
-
-
 def _genotype_pairs(p: float) -> Floats:
     """P(the two relatives' genotypes), given 0, 1 or 2 alleles IBD on the last axis."""
-    alone = _hardy_weinberg(p)
+    alone = genotype_shares(p)
     without, carrying = np.array([1 - p, p, 0]), np.array([0, 1 - p, p])  # the shared allele
     one = (1 - p) * np.outer(without, without) + p * np.outer(carrying, carrying)
     return np.stack([np.outer(alone, alone), one, np.diag(alone)], axis=-1)

@@ -19,7 +19,7 @@ def genotype_shares(maf: float) -> Floats:
 
 
 def cell_shares(mafs: Floats) -> Floats:
-    return reduce(np.multiply.outer, map(genotype_shares, mafs))
+    return reduce(np.multiply.outer, map(genotype_shares, mafs), np.ones(()))
 
 
 def prevalence_of(table: Floats, mafs: Floats) -> float:

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from epicore.arrays import Floats, Ints
+from epicore.data.genotypes import Genotypes
+from epicore.data.study import MOST_SAMPLES, SampleIds, Snps, Study
+from epicore.data.trait import Trait
+from epicore.data.words import shown
 from epicore.errors import InputError, require_count
-from epicore.genotypes import Genotypes
-from epicore.io import formats, genotype_counts
-from epicore.io.text import PathLike
-from epicore.io.words import shown
+from epicore.io.paths import PathLike
+from epicore.io.study import formats, genotype_counts
 from epicore.provenance import Origin
-from epicore.study import MOST_SAMPLES, SampleIds, Snps, Study
-from epicore.trait import Trait
 
 
 def frequencies(

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from epicore.arrays import Floats
-from epicore.errors import InputError, require_choice, require_count
-from epicore.family.families import MOST_ALLELES, Calls, Families
-from epicore.family.pedigree import Pedigree, Person
-from epicore.family.sharing import (
+from epicore.data.families import MOST_ALLELES, Calls, Families
+from epicore.data.pedigree import Pedigree, Person
+from epicore.data.sharing import (
     DEFAULT_MEASURE,
     RELATIONSHIPS,
     Loci,
@@ -21,6 +20,7 @@ from epicore.family.sharing import (
     Sharing,
     measure_sharing,
 )
+from epicore.errors import InputError, require_choice, require_count
 from epicore.provenance import Origin
 from epicore.simulate.descent import (
     COUSINS,

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from epicore.arrays import Floats, Ints
+from epicore.data.genotypes import Genotypes
+from epicore.data.study import MOST_SAMPLES, SampleIds, Snps, Study
+from epicore.data.trait import Trait
 from epicore.errors import InputError, require_choice, require_count, require_number
-from epicore.genotypes import Genotypes
-from epicore.io import formats, plink
-from epicore.io.text import PathLike
+from epicore.io.paths import PathLike
+from epicore.io.study import formats, plink
 from epicore.simulate import penetrance as models
-from epicore.study import MOST_SAMPLES, SampleIds, Snps, Study
-from epicore.trait import Trait
 
 MOST_SNPS = 20_000_000
 MOST_CALLS = 10**12

@@ -1,0 +1,98 @@
+"""Turns the columns that `--covar` names into a design matrix."""
+
+from dataclasses import replace
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from epicore.data import facts
+from epicore.data.study import Covariates, Study
+from epicore.data.words import listed, shown
+from epicore.errors import InputError
+from epicore.io.name_lists import choose, file_in, names_in
+from epicore.io.study import memory, sample_files
+from epicore.provenance import log
+
+MOST_COVARIATES = 500
+DEPENDENT = 1e-8  # the share of a column's length that earlier columns must leave unexplained
+
+
+def names_columns(covar: Any) -> bool:
+    """Whether `covar` names columns of the study, rather than being a file or the values."""
+    if isinstance(covar, str):
+        return file_in(covar) is None
+    return isinstance(covar, list | tuple) and all(isinstance(name, str) for name in covar)
+
+
+def with_covariates(study: Study, covar: Any, covar_name: Any) -> Study:
+    if path := file_in(covar):
+        source, file = str(path), sample_files.read(path, study, "COVAR")
+        rows = sample_files.rows_for(study, file.ids, source)
+        columns = file.columns
+    elif names_columns(covar):
+        source, rows = study.origin.name, np.arange(study.samples)
+        columns = dict(study.column(name, "--covar, nor such a file") for name in names_in(covar))
+    else:
+        source, rows, columns = "covar", memory.rows_in(covar, study, "covar"), _columns_of(covar)
+    if covar_name is not None:
+        chosen = choose(list(columns), covar_name, "--covar-name", source)
+        columns = {name: columns[name] for name in np.array(list(columns))[chosen].tolist()}
+    if study.trait and study.trait.name in columns:
+        raise InputError(
+            f"{source}: {study.trait.name} is both the outcome and a covariate; choose the"
+            " covariates with --covar-name"
+        )
+    if not columns:
+        raise InputError(f"{source}: no covariate; give a column of values after the IDs")
+
+    names: list[str] = []
+    design = []
+    for name, fact in columns.items():
+        fact = sample_files.take_rows(facts.known(fact, f"{source}: {name}"), rows)
+        if not facts.is_text(fact):
+            names.append(name)
+            design.append(fact)
+            continue
+        folded = np.array([normalize("NFKC", word).casefold() for word in fact.tolist()])
+        levels, first = np.unique(folded, return_index=True)
+        levels, first = levels[levels != ""], first[levels != ""]
+        if len(names) + len(levels) > MOST_COVARIATES:
+            raise InputError(
+                f"{source}: the covariate {shown(name)} is text with {len(levels):,} categories,"
+                f" and the most is {MOST_COVARIATES} in all; choose others with --covar-name"
+            )
+        for level, row in list(zip(levels, first, strict=True))[len(levels) > 1 :]:
+            names.append(f"{name}={fact[row]}")
+            design.append(np.where(fact == "", np.nan, folded == level))
+    if not 0 < len(names) <= MOST_COVARIATES:
+        raise InputError(f"{source} gives {len(names):,} covariates; give 1 to {MOST_COVARIATES}")
+    return replace(study, covariates=Covariates(np.array(names, str), np.column_stack(design)))
+
+
+def _columns_of(values: Any) -> dict[str, facts.Fact]:
+    if memory.is_frame(values):
+        return {str(name): facts.as_fact(column, str(name)) for name, column in values.items()}
+    array = np.asanyarray(values).reshape(len(values), -1)
+    return {f"COVAR{i}": facts.as_fact(column, "covar") for i, column in enumerate(array.T, 1)}
+
+
+def with_full_rank(study: Study) -> Study:
+    """Leave out covariates that the intercept and earlier covariates already explain."""
+    if study.covariates is None:
+        return study
+    names, values = study.covariates.names, study.covariates.values
+    scaled = values / np.maximum(np.abs(values).max(axis=0), np.finfo(float).tiny)
+    basis = np.empty((len(names) + 1, len(values)))
+    basis[0], rank = len(values) ** -0.5, 1
+    keep = np.zeros(len(names), bool)
+    for index, column in enumerate(scaled.T):
+        rest = column
+        for _ in range(2):  # the second pass removes what rounding left
+            rest = rest - basis[:rank].T @ (basis[:rank] @ rest)
+        if np.linalg.norm(rest) > DEPENDENT * np.linalg.norm(column):
+            basis[rank], rank, keep[index] = rest / np.linalg.norm(rest), rank + 1, True
+    origin = study.origin.leave_out("covariates that add nothing to the others", names[~keep])
+    log.info("covariates (%s): %s", keep.sum(), listed(names[keep].tolist(), 30))
+    covariates = Covariates(names[keep], values[:, keep]) if keep.any() else None
+    return replace(study, covariates=covariates, origin=origin)

@@ -1,0 +1,115 @@
+"""`mdr`: multifactor dimensionality reduction, with cross-validation."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epicore import native
+from epicore.association.inputs.options import StudyOptions
+from epicore.association.inputs.prepare import prepare
+from epicore.association.mdr.cross_validation import Validator, draw_folds
+from epicore.association.mdr.interaction import information_gains
+from epicore.association.mdr.table import describe
+from epicore.association.search import MOST_ORDER
+from epicore.association.snp_filter import SnpFilter, without_constants
+from epicore.errors import require_count
+from epicore.io.paths import PathLike
+from epicore.orders import Order, parse_orders, possible_orders
+from epicore.provenance import log
+from epicore.reporting import reported
+from epicore.result import Result
+from epicore.run.loop import Run
+from epicore.run.permutations import permutation_test, require_permutations, shuffle
+from epicore.run.progress import duration
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Comm
+
+SLOW_SEARCH_SECONDS = 1.0
+
+
+@reported
+def mdr(
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    order: Order = "1-3",
+    folds: int = 10,
+    filter: str | None = None,
+    permutations: int | None = None,
+    within: Any = None,
+    seed: int = 0,
+    checkpoint: PathLike | None = None,
+    report: PathLike | None = None,
+    threads: int | None = None,
+    comm: Comm | None = None,
+    **options: Unpack[StudyOptions],
+) -> Result:
+    """The best MDR model of each order: the one that wins most folds of a cross-validation.
+
+    `test_accuracy` is that of each fold's own winner on the samples that it never saw, and `p_adj`
+    compares it with the same procedure on shuffles. `filter`, such as "turf:100", narrows each
+    training set's search to its best SNPs. A quantitative outcome has t statistics for accuracies.
+    """
+    orders = parse_orders(order, most=MOST_ORDER)
+    snp_filter = SnpFilter.parse(filter, orders[-1])
+    require_count("folds", folds, 2, native.core.mdr.MOST_FOLDS)
+    require_permutations(permutations, seed)
+    run = Run.start(threads, comm)
+    study = prepare(X, y, run.threads, within=within, **options)
+    if study.require_trait().type != "quantitative":
+        study.cases("mdr")
+    study = without_constants(study, orders[0], run.threads)
+    orders = possible_orders(orders, len(study.snps))
+    fold, strata = draw_folds(study, folds, seed), study.strata(within)
+    parameters = {"order": orders, "folds": folds, "filter": filter, "permutations": permutations}
+    provenance = study.origin.describe("mdr", seed=seed, **parameters)
+    run = run.resumable(checkpoint, provenance, study)
+    validator = Validator(study, snp_filter, run.threads)
+
+    started = time.monotonic()
+    # The highest order comes first, in case it is refused.
+    found = [validator.validate(study.y, fold, size, run) for size in reversed(orders)][::-1]
+    if permutations != 0 and (seconds := time.monotonic() - started) > SLOW_SEARCH_SECONDS:
+        log.info(
+            "the search took %s, and each permutation repeats it; --permutations 0 skips them",
+            duration(seconds),
+        )
+
+    def by_chance(size: int, rng: np.random.Generator, run: Run) -> float:
+        moved = shuffle(rng, study.samples, strata)  # folds move too, and so stay stratified
+        return validator.validate(study.y[moved], fold[moved], size, run).test_score
+
+    rows, models, nulls = [], [], []
+    for size, validation in zip(orders, found, strict=True):
+        test = permutation_test(
+            run,
+            np.array([validation.test_score]),
+            partial(by_chance, size),
+            permutations=permutations,
+            seed=seed,
+            searches=len(orders),
+        )
+        row, model = describe(study, validator, validation, test.p_adj[0], len(orders))
+        rows.append(row)
+        models.append(model)
+        nulls.append(test.null)
+
+    observed = [validation.test_score for validation in found]
+    details: dict[str, Any] = {
+        "orders": orders,
+        "observed": observed,
+        "null": nulls,
+        "models": models,
+    }
+    if validator.binary:
+        in_models = np.unique([snp for model in models for snp in model["columns"]])
+        details["graph"] = information_gains(study, in_models)
+    return Result(
+        {name: np.array([row[name] for row in rows]) for name in rows[0]}, provenance, details
+    )

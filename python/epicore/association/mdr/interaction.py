@@ -1,0 +1,88 @@
+"""How much of a case/control model is interaction: a test, and information gains."""
+
+from __future__ import annotations
+
+import math
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from epicore import native
+from epicore.arrays import Floats, Ints
+from epicore.association.cells import Model, cells_in
+from epicore.data.study import Study
+
+MOST_STEPS = 100
+CONVERGED = 1e-10
+
+
+def log_interaction_p(model: Model, order: int) -> float:
+    """Tests a risk for every cell against logistic main effects, two for each SNP.
+
+    The deviance is too large when cells hold a few samples, and Pearson's statistic when one class
+    is rare, so the lesser of the two is used.
+    """
+    seen = np.flatnonzero(model.samples)
+    genotypes = np.unravel_index(seen, (3,) * order)
+    design = np.hstack([np.eye(3)[calls] for calls in genotypes])
+    samples, cases = model.samples[seen].astype(float), model.sums[seen]
+    df = len(seen) - (int(np.linalg.matrix_rank(design)) if len(seen) else 0)
+    if df == 0 or cases.sum() in (0, samples.sum()):
+        return math.nan
+    risk = _fit_logistic(design, cases, samples)
+    observed, expected = np.array([cases, samples - cases]), samples * np.array([risk, 1 - risk])
+    deviance = 2 * _sum_of_logs(observed, expected)
+    pearson = float(((observed - expected) ** 2 / expected).sum())
+    return native.core.mdr.log_chi_square_tail(max(0, min(deviance, pearson)), df)
+
+
+def information_gains(study: Study, snps: Ints) -> dict[str, Any]:
+    """The nodes and edges of an interaction graph, in nats.
+
+    A SNP's gain is its mutual information with the outcome. A pair's is what it has beyond its two
+    SNPs' in the same samples: positive for synergy, and negative for redundancy.
+    """
+    names = study.snps.names[snps].tolist()
+
+    def table(*columns: int) -> Floats:
+        model = Model.fit(cells_in(study, snps[list(columns)]), study.y, len(columns))
+        counts = np.column_stack([model.samples - model.sums, model.sums])
+        return counts.reshape(*(3,) * len(columns), 2)
+
+    def gain(pair: Floats) -> float:
+        return _information(pair) - _information(pair.sum(0)) - _information(pair.sum(1))
+
+    return {
+        "entropy": _information(np.diag(np.bincount(study.y.astype(int)).astype(float))),
+        "snps": [{"snp": name, "gain": _information(table(i))} for i, name in enumerate(names)],
+        "pairs": [
+            {"snp1": names[a], "snp2": names[b], "gain": gain(table(a, b))}
+            for a, b in combinations(range(len(snps)), 2)
+        ],
+    }
+
+
+def _information(table: Floats) -> float:
+    """Between the last axis and the others."""
+    counts, total = table.reshape(-1, 2), max(1, table.sum())
+    return _sum_of_logs(counts, np.outer(counts.sum(1), counts.sum(0)) / total) / float(total)
+
+
+def _sum_of_logs(observed: Floats, expected: Floats) -> float:
+    seen = observed > 0
+    return float(observed[seen] @ np.log(observed[seen] / expected[seen]))
+
+
+def _fit_logistic(design: Floats, cases: Floats, samples: Floats) -> Floats:
+    """Each row's risk, by Newton's method. The columns need not be independent."""
+    logit = np.zeros(len(design))
+    for _ in range(MOST_STEPS):
+        risk = 1 / (1 + np.exp(-logit.clip(-30, 30)))
+        gradient = design.T @ (cases - samples * risk)
+        step = np.linalg.lstsq(design.T * (samples * risk * (1 - risk)) @ design, gradient)[0]
+        if step @ gradient < CONVERGED:
+            break
+        change = design @ step
+        logit += change / max(1, np.abs(change).max())
+    return np.asarray(risk)

@@ -1,0 +1,68 @@
+"""The row and the details that describe an MDR model."""
+
+import math
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from epicore.association.cells import HIGH, LOW, Model, cells_in, genotype_names
+from epicore.association.mdr.cross_validation import Validation, Validator
+from epicore.association.mdr.interaction import log_interaction_p
+from epicore.data.study import Study
+
+
+def describe(
+    study: Study, validator: Validator, validation: Validation, p_adj: float, searches: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """An order's row of the table, and its model's entry in the details."""
+    snps, wins = validator.most_consistent(validation.winners)
+    order, names = len(snps), study.snps.names
+    model = Model.fit(cells_in(study, snps), study.y, order)
+    score = "accuracy" if validator.binary else "t"
+    row: dict[str, Any] = {
+        "order": order,
+        "snps": ",".join(str(names[snp]) for snp in snps),
+        f"train_{score}": validation.training.mean(),
+        f"test_{score}": validation.test_score,
+        "cvc": wins,
+        "p_adj": p_adj,
+        score: validator.whole_score(snps),
+    }
+    if validator.binary:
+        row |= _risk_columns(model, order, searches * math.comb(len(names), order))
+    genotypes = genotype_names(study, snps)
+    cells = np.array(["+".join(cell) for cell in product(*genotypes)])
+    row["n"] = model.samples.sum()
+    row["high_risk"], row["low_risk"] = (
+        ",".join(cells[model.labels == side]) for side in (HIGH, LOW)
+    )
+
+    per_cell: dict[str, Any] = {"labels": model.labels, "samples": model.samples}
+    per_cell |= {"cases": model.sums.astype(int)} if validator.binary else {"sums": model.sums}
+    return row, {
+        "snps": names[list(snps)],
+        "columns": snps,
+        "genotypes": genotypes,
+        **{name: values.reshape((3,) * order) for name, values in per_cell.items()},
+        "fold_snps": names[validation.winners],
+        "fold_training": validation.training,
+        "fold_testing": validation.testing,
+    }
+
+
+def _risk_columns(model: Model, order: int, candidates: int) -> dict[str, float]:
+    table = model.two_by_two()
+    return {
+        "sensitivity": _share(table.exposed_cases, table.other_cases),
+        "specificity": _share(table.other_controls, table.exposed_controls),
+        "odds_ratio": table.odds_ratio().value,
+        # The model was picked from all the candidates, so Bonferroni's rule counts them all.
+        "interaction_p_adj": np.exp(
+            np.minimum(0, log_interaction_p(model, order) + math.log(candidates))
+        ),
+    }
+
+
+def _share(right: int, wrong: int) -> float:
+    return right / (right + wrong) if right + wrong else math.nan

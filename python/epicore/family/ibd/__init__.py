@@ -1,0 +1,1 @@
+"""Multipoint IBD probabilities."""

@@ -1,0 +1,1 @@
+"""Regions that affected relatives share together."""

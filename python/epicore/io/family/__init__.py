@@ -1,0 +1,1 @@
+"""Formats of pedigrees, maps and IBD sharing."""

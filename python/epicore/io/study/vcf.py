@@ -1,0 +1,138 @@
+"""VCF, and BCF through cyvcf2. Alleles other than REF are counted."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicore import native
+from epicore.arrays import Bools
+from epicore.data.genotypes import Genotypes
+from epicore.data.study import SampleIds, Study, require_size
+from epicore.errors import InputError
+from epicore.io.study import variants
+from epicore.io.text import open_text, read_lines, require_last_block
+from epicore.provenance import Origin, log
+
+NO_ALLELE, PAST_PLOIDY = -1, -2
+FIXED_COLUMNS = 9
+BYTES_AT_A_TIME = 1 << 20
+
+
+class Records(NamedTuple):
+    sites: list[list[str]]  # CHROM, POS, ID, REF and ALT
+    usable: Bools
+    alleles: NDArray[np.int8]  # sites × 2 × samples: 0 for REF and 1 for any other
+
+
+def read(path: Path, threads: int) -> Study:
+    with open_text(path) as stream:
+        line, text = 1, read_lines(stream, path)
+        while text.startswith("##") or text.isspace():
+            line, text = line + 1, read_lines(stream, path)
+        names = text.rstrip().split("\t")
+        if names[:2] != ["#CHROM", "POS"]:
+            raise InputError(
+                f"{path}, line {line}: a VCF needs its #CHROM line here, with tabs between the"
+                " columns; check the file and --format"
+            )
+        samples = names[FIXED_COLUMNS:]
+        return _study(path, samples, _text_records(stream, path, line + 1, len(samples)), threads)
+
+
+def _text_records(stream: TextIO, path: Path, line: int, samples: int) -> Iterator[Records]:
+    while text := read_lines(stream, path, BYTES_AT_A_TIME):
+        sites, usable, alleles, bad = native.core.table.parse_vcf(text, samples)
+        if bad >= 0:
+            cells = text.split("\n")[bad].rstrip().count("\t") + 1
+            fault = "the position or a genotype is malformed; correct it"
+            if cells != (wanted := FIXED_COLUMNS + samples):
+                fault = f"{cells:,} cells, but the header has {wanted:,}; check that it is whole"
+            raise InputError(f"{path}, line {line + bad}: {fault}")
+        line += text.count("\n")
+        yield Records(sites, usable.view(bool), alleles.reshape(-1, 2, samples))
+
+
+def read_bcf(path: Path, threads: int) -> Study:
+    cyvcf2 = variants.extra("cyvcf2", path)
+    with path.open("rb") as raw:
+        require_last_block(raw, path)
+    cyvcf2.cyvcf2.set_htslib_log_level(0)
+    try:
+        reader = cyvcf2.VCF(str(path.absolute()))  # htslib would fetch a name that is like a URL
+    except Exception as error:  # cyvcf2 raises nothing narrower
+        raise InputError(f"{path} has no valid BCF header; check that it is whole") from error
+    try:
+        if "##contig=" not in reader.raw_header:
+            raise InputError(f"{path} names no contigs in its header; add them, or give the VCF")
+        samples = reader.samples
+        return _study(path, samples, _binary_records(reader, path, len(samples)), threads)
+    finally:
+        reader.close()
+
+
+def _binary_records(reader: Any, path: Path, samples: int) -> Iterator[Records]:
+    size, place = max(1, BYTES_AT_A_TIME // samples), "the header"
+    while True:
+        sites, usable = [], np.zeros(size, bool)
+        alleles = np.full((size, 2, samples), NO_ALLELE, np.int16)
+        try:
+            for i, site in enumerate(islice(reader, size)):
+                others = ",".join(site.ALT) or "."
+                sites.append([site.CHROM, str(site.POS), site.ID or ".", site.REF, others])
+                if "GT" in site.FORMAT:
+                    found = site.genotype.array()[:, :-1].T  # the last column is the phase
+                    usable[i] = (found[2:] == PAST_PLOIDY).all()
+                    alleles[i] = (
+                        found[0],
+                        found[1] if len(found) > 1 else np.full(samples, PAST_PLOIDY),
+                    )
+                place = ":".join(sites[-1][:2])
+        except Exception as error:
+            raise InputError(
+                f"{path}: the record after {place} is cut off or damaged; copy the file again"
+            ) from error
+        if not sites:
+            return
+        yield Records(
+            sites, usable[: len(sites)], alleles[: len(sites)].clip(max=1).astype(np.int8)
+        )
+
+
+def _study(path: Path, samples: list[str], blocks: Iterable[Records], threads: int) -> Study:
+    if not samples:
+        raise InputError(f"{path} has no samples; give a file with genotypes")
+    require_size(len(samples), path)
+    columns: list[list[str]] = [[] for _ in range(5)]
+    usable, bed, haploid, half = [], bytearray(), 0, 0
+    for block in blocks:
+        first, second = block.alleles[:, 0], block.alleles[:, 1]
+        if (single := second == PAST_PLOIDY).any():
+            second = np.where(single, first, second)
+            haploid += int(np.count_nonzero(single & (first >= 0)))
+        half += int(np.count_nonzero((first ^ second) < 0))
+        calls = (first + second) | (first | second) >> 7  # -1 if either is unknown
+        bed.extend(Genotypes.pack(calls.T, threads)[0].bed.tobytes())
+        usable.append(block.usable)
+        for index, column in enumerate(columns):
+            column.extend(site[index] for site in block.sites)
+    chromosomes, positions, names, references, others = columns
+    if not names:
+        raise InputError(f"{path} has no variants; check that the file is whole")
+
+    variants.note_pooled(sum("," in alleles for alleles in others))
+    if haploid:
+        log.info("%s haploid calls count as homozygous", f"{haploid:,}")
+    if half:
+        log.info("%s calls with one allele unknown count as missing", f"{half:,}")
+    study = Study(
+        Genotypes.from_bed(np.frombuffer(bed, np.uint8).reshape(len(names), -1), len(samples)),
+        variants.snps_of(names, chromosomes, list(map(int, positions)), others, references),
+        None,
+        origin=Origin((path,)),
+        ids=SampleIds(np.array(samples, str)),
+    )
+    return study.without_features(~np.concatenate(usable), "sites with no GT or polyploid calls")

@@ -1,0 +1,93 @@
+"""The `report=` option, which every analysis has."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import wraps
+from inspect import signature
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import numpy as np
+
+from epicore.errors import InputError
+from epicore.io.atomic import require_apart, require_writable
+from epicore.io.name_lists import files_in
+from epicore.io.paths import PathLike
+from epicore.result import Result
+from epicore.run.loop import Run
+
+Arguments = ParamSpec("Arguments")
+
+SUFFIXES = (".html", ".htm")
+NOT_RECORDED = ("report", "threads", "comm", "checkpoint")  # they do not change the table
+DATA = ("X", "y", "Z")
+MOST_ITEMS_RECORDED = 20
+
+
+def reported(analysis: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Serve the `report` keyword that `analysis` declares, and record how it was called."""
+
+    @wraps(analysis)
+    def with_report(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        given: dict[str, Any] = dict(options)
+        path, run = given.get("report"), Run(1, given.get("comm"))
+        if path is not None:
+            others = [*args, *(value for name, value in given.items() if name != "report")]
+            run.from_first_rank(lambda: check_report(path, others))
+        result = analysis(*args, **options)
+        result.provenance["command"] = _call(analysis, args, given)
+        if path is not None:
+            run.from_first_rank(lambda: result.report(path))
+        return result
+
+    return with_report
+
+
+def check_report(path: PathLike, others: Iterable[object] = ()) -> None:
+    """Refuse a report that cannot be written, or would replace a file that `others` name or hold.
+
+    The suffix keeps it from the files that are only found on reading, such as a .bed's .fam.
+    """
+    if Path(path).resolve().suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path} is not the name of a web page; end the report's name in .html")
+    require_writable(Path(path))
+    require_apart(Path(path), files_in(others))
+    require_matplotlib()
+
+
+def require_matplotlib() -> None:
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError as error:
+        raise InputError(
+            "reports and plots need matplotlib; pip install 'epicore[plot]'"
+        ) from error
+
+
+def _call(analysis: Callable[..., Result], args: tuple[Any, ...], options: dict[str, Any]) -> str:
+    """The call as Python source. Data that was in memory stands as its parameter's name."""
+
+    def source(name: str, value: object) -> str:
+        return name if name in DATA and isinstance(value, list | tuple) else _literal(value) or name
+
+    words = list(map(source, signature(analysis).parameters, args))
+    words += [f"{k}={source(k, v)}" for k, v in options.items() if k not in NOT_RECORDED]
+    return f"epicore.{analysis.__name__}({', '.join(words)})"
+
+
+def _literal(value: object) -> str | None:
+    """`value` as Python source, unless it is data."""
+    if isinstance(value, os.PathLike):
+        return repr(os.fspath(value))
+    if isinstance(value, np.generic):
+        return _literal(value.item())
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float('{value}')"
+    if isinstance(value, str | int | float | range | None):
+        return repr(value)
+    if isinstance(value, list | tuple) and len(value) <= MOST_ITEMS_RECORDED:
+        items = [_literal(item) for item in value]
+        return None if None in items else f"[{', '.join(map(str, items))}]"
+    return None
