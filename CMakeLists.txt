@@ -20,7 +20,7 @@ endif()
 include_directories(cpp)
 add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math)
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/*/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/*.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "/cpp/bindings/[^/]*$")
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BUILT := .venv/built
-CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp)
+CPP := $(shell find cpp -name '*.[ch]pp')
 FORMATTED := $(CPP) $(wildcard bench/*.cpp bench/*/*.cpp)
 
 .PHONY: build demo test sanitize lint format clean

@@ -10,7 +10,7 @@
 #include "linkage/cube.hpp"
 #include "pedigree/multipoint.hpp"
 #include "relief/relief.hpp"
-#include "scan/regressions.hpp"
+#include "scan/examiners/statistics.hpp"
 #include "scan/scanner.hpp"
 
 namespace epicore {

@@ -26,6 +26,11 @@ Array<T> to_array(const std::vector<T>& values) {
   return Array<T>(values.size(), values.data());
 }
 
+template <class T>
+std::vector<T> to_vector(const Array<T>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
 // Lets other Python threads run while a kernel does.
 inline auto without_gil(auto kernel) {
   py::gil_scoped_release released;

@@ -10,11 +10,6 @@ using namespace linkage;
 using Indices = Array<int64_t>;
 using FilterList = std::vector<std::pair<int64_t, std::vector<float>>>;
 
-template <class T>
-std::vector<T> to_vector(const Array<T>& array) {
-  return {array.data(), array.data() + array.size()};
-}
-
 Filters to_filters(const FilterList& list) {
   Filters filters;
   for (const auto& [size, weights] : list) filters.push_back({size, weights});

@@ -10,13 +10,11 @@ void bind_barcode(py::module_ module);
 void bind_evolve(py::module_ module);
 void bind_genotype(py::module_ module);
 void bind_linkage(py::module_ module);
-void bind_mdr(py::module_ module);
-void bind_output(py::module_ module);
 void bind_pedigree(py::module_ module);
-void bind_table(py::module_ module);
+void bind_text(py::module_ module);
 void bind_relief(py::module_ module);
 void bind_scan(py::module_ module);
-void bind_regressions(py::module_ module);
+void bind_examiners(py::module_ module);
 void bind_statistics(py::module_ module);
 
 static void bind(py::module_ module) {
@@ -29,14 +27,12 @@ static void bind(py::module_ module) {
   bind_evolve(module.def_submodule("evolve"));
   bind_genotype(module.def_submodule("genotype"));
   bind_linkage(module.def_submodule("linkage"));
-  bind_output(module.def_submodule("output"));
   bind_pedigree(module.def_submodule("pedigree"));
-  bind_table(module.def_submodule("table"));
+  bind_text(module.def_submodule("text"));
   bind_relief(module.def_submodule("relief"));
   bind_scan(module.def_submodule("scan"));
-  bind_regressions(module.attr("scan"));
+  bind_examiners(module.attr("scan"));
   bind_statistics(module.def_submodule("statistics"));
-  bind_mdr(module.def_submodule("mdr"));
 }
 
 }  // namespace epicore

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "bindings/arrays.hpp"
-#include "pedigree/allele_text.hpp"
 #include "pedigree/multipoint.hpp"
 #include "pedigree/thinning.hpp"
 
@@ -15,10 +14,8 @@ CallView view_calls(const Array<uint8_t>& calls) {
 
 Route make_route(const Array<int64_t>& markers, const Array<int64_t>& columns,
                  const Array<double>& thetas) {
-  const auto copy = [](const auto& array) {
-    return std::vector(array.data(), array.data() + array.size());
-  };
-  return {copy(markers), copy(columns), copy(thetas), std::ranges::max(view(columns)) + 1};
+  return {to_vector(markers), to_vector(columns), to_vector(thetas),
+          std::ranges::max(view(columns)) + 1};
 }
 
 void check_signals() {
@@ -62,15 +59,6 @@ Array<bool> thin(const Array<uint8_t>& calls, const Array<double>& positions, do
   return kept;
 }
 
-py::tuple number_alleles(const AlleleText& text, const Array<int32_t>& labels,
-                         const Array<int64_t>& rows) {
-  Array<uint8_t> calls({text.markers(), int64_t(rows.size()), int64_t{2}});
-  Call* cells = reinterpret_cast<Call*>(calls.mutable_data());
-  const auto found =
-      without_gil([&] { return text.number_alleles(view(labels), view(rows), cells); });
-  return py::make_tuple(calls, found.labels, to_array(found.halves).reshape({-1, 2}));
-}
-
 }  // namespace
 
 void bind_pedigree(py::module_ module) {
@@ -83,13 +71,6 @@ void bind_pedigree(py::module_ module) {
   module.def("count_alleles", &count, "calls"_a, "alleles"_a);
   module.def("thin", &thin, "calls"_a, "positions"_a, "window"_a, "neighbours"_a, "chi_square"_a,
              "r_squared"_a, "threads"_a);
-  py::class_<AlleleText>(module, "AlleleText", py::module_local())
-      .def(py::init([](int64_t width, const Array<int64_t>& fields) {
-        return AlleleText(width, view(fields));
-      }))
-      .def("add", &AlleleText::add)
-      .def("words", &AlleleText::words)
-      .def("number_alleles", &number_alleles);
 }
 
 }  // namespace epicore

@@ -40,12 +40,23 @@ py::tuple scan(Scanner& scanner, const Statistic& statistic, const Array<int64_t
   return py::make_tuple(merits, snps);
 }
 
-template <auto make>
-void bind_case_control(py::module_ module, const char* name) {
-  const auto factory = [](const Planes& planes, const Array<bool>& cases) {
-    return make(planes, view(cases));
-  };
-  module.def(name, factory, "planes"_a, "cases"_a, py::keep_alive<0, 1>());
+// The fewest samples in any cell that has some.
+Array<int32_t> smallest_cells(const Planes& planes, const Array<int64_t>& combinations,
+                              int threads) {
+  const int64_t order = combinations.shape(1);
+  const auto snps = view(combinations);
+  planes.check(snps);
+  std::vector<int32_t> smallest(combinations.shape(0), planes.samples());
+  Groups everyone(planes);
+  everyone.add([](int64_t) { return true; });
+  without_gil([&] {
+    parallel_for(smallest.size(), threads, [&](int64_t row, int) {
+      for (int32_t count : everyone.count(planes, snps.subspan(row * order, order))) {
+        if (count) smallest[row] = std::min(smallest[row], count);
+      }
+    });
+  });
+  return to_array(smallest);
 }
 
 }  // namespace
@@ -53,12 +64,10 @@ void bind_case_control(py::module_ module, const char* name) {
 void bind_scan(py::module_ module) {
   py::class_<Statistic>(module, "Statistic", py::module_local())
       .def("measure", &measure, "combinations"_a, "threads"_a);
-  bind_case_control<make_info>(module, "info");
-  bind_case_control<make_mdr>(module, "mdr");
-
+  module.def("smallest_cells", &smallest_cells, "planes"_a, "combinations"_a, "threads"_a);
   const auto create = [](const Planes& planes, const Array<int64_t>& snps, int order, int64_t leads,
                          int64_t first_partner, int threads) {
-    Search search{{snps.data(), snps.data() + snps.size()}, order, leads, first_partner};
+    Search search{to_vector(snps), order, leads, first_partner};
     return without_gil([&] { return Scanner::create(planes, std::move(search), threads); });
   };
   py::class_<Scanner>(module, "Scanner", py::module_local())

@@ -55,19 +55,11 @@ Correlation correlate(const Planes& planes, int64_t a, int64_t b) {
   for (int j = 0; j < 4; ++j)
     cells[0][j] = planes.count(b, j) - cells[1][j] - cells[2][j] - cells[3][j];
 
-  int64_t n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
-  for (int cell = 0; cell < 9; ++cell) {
-    const int64_t samples = cells[cell / 3][cell % 3];
-    const int first = planes.dosage(a, cell / 3), second = planes.dosage(b, cell % 3);
-    n += samples;
-    x += samples * first;
-    y += samples * second;
-    xx += samples * first * first;
-    yy += samples * second * second;
-    xy += samples * first * second;
+  CopyTable table;
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j < 3; ++j) table[planes.dosage(a, i)][planes.dosage(b, j)] = cells[i][j];
   }
-  const double covariance = n * xy - x * y, variances = double(n * xx - x * x) * (n * yy - y * y);
-  return {variances > 0 ? covariance * covariance / variances : 0, int32_t(n)};
+  return correlation_of(table);
 }
 
 Clumps clump(const Planes& planes, std::span<const int64_t> hits, int order, Proximity proximity,

@@ -5,13 +5,9 @@
 #include <vector>
 
 #include "genotype/planes.hpp"
+#include "statistics/correlation.hpp"
 
 namespace epicore {
-
-struct Correlation {
-  double r2;  // of the dosages; 0 if either does not vary
-  int32_t samples;
-};
 
 // Among the samples that have both calls.
 Correlation correlate(const Planes& planes, int64_t a, int64_t b);

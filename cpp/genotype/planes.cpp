@@ -6,63 +6,12 @@
 #include <stdexcept>
 
 #include "run/parallel.hpp"
+#include "simd/squeezer.hpp"
 
 namespace epicore {
 namespace {
 
 constexpr int64_t kSnpsPerTask = 128;
-
-// Closes the gaps between the kept samples' bits in the words of a .bed row. The moves depend only
-// on which samples are kept, so they are planned once and applied to many words as vectors.
-class SampleSelector {
- public:
-  explicit SampleSelector(std::span<const bool> kept)
-      : words_(divide_up(kept.size(), 32)), masks_(words_), moves_(kSteps * words_), kept_(words_) {
-    for (size_t sample = 0; sample < kept.size(); ++sample) {
-      if (!kept[sample]) continue;
-      const int64_t word = sample / 32;
-      int position = 2 * (sample % 32);
-      const int distance = position - kept_[word]++;
-      masks_[word] |= uint64_t{1} << position;
-      for (int step = 0; step < kSteps; ++step) {
-        if (!(distance >> step & 1)) continue;
-        moves_[step * words_ + word] |= uint64_t{1} << position;
-        position -= 1 << step;
-      }
-    }
-  }
-
-  int64_t words() const { return words_; }
-
-  // Writes one bit of each kept sample's code to `plane`, which must be zero.
-  void extract(const uint64_t* row, int bit, uint64_t* __restrict gathered, uint64_t* plane) const {
-    for (int64_t w = 0; w < words_; ++w) {
-      uint64_t bits = row[w] >> bit & masks_[w];
-      for (int step = 0; step < kSteps; ++step) {
-        const uint64_t moving = bits & moves_[step * words_ + w];
-        bits = (bits ^ moving) | moving >> (1 << step);
-      }
-      gathered[w] = bits;
-    }
-    uint64_t pending = 0;
-    int filled = 0;
-    for (int64_t w = 0; w < words_; ++w) {
-      pending |= gathered[w] << filled;
-      filled += kept_[w];
-      if (filled < 64) continue;
-      *plane++ = pending;
-      filled -= 64;
-      pending = gathered[w] >> (kept_[w] - filled);
-    }
-    if (filled) *plane = pending;
-  }
-
- private:
-  static constexpr int kSteps = 6;
-  int64_t words_;
-  std::vector<uint64_t> masks_, moves_;
-  std::vector<int> kept_;
-};
 
 }  // namespace
 
@@ -75,16 +24,22 @@ Planes::Planes(BedView bed, std::span<const int64_t> snps, std::span<const bool>
   if (std::ssize(kept) != bed.samples || !std::ranges::all_of(snps, stored)) {
     throw std::out_of_range("the selection lies outside the genotypes");
   }
-  const SampleSelector selector(kept);
-  parallel_for(divide_up(snps.size(), kSnpsPerTask), threads, [&](int64_t task, int) {
-    std::vector<uint64_t> row(selector.words()), gathered(selector.words());
+  // Of each sample's two bits in a .bed row, the mask has the lower.
+  const int64_t row_words = divide_up(bed.samples, 32);
+  std::vector<uint64_t> mask(row_words + kWords);
+  for (int64_t i = 0; i < bed.samples; ++i) mask[i / 32] |= uint64_t{kept[i]} << 2 * (i % 32);
+
+  std::vector<Squeezer> squeezers(threads);
+  parallel_for(divide_up(snps.size(), kSnpsPerTask), threads, [&](int64_t task, int thread) {
+    if (squeezers[thread].kept() == 0) squeezers[thread].plan(mask.data(), row_words);
+    std::vector<uint64_t> row(mask.size()), plane(words_ + 1);
     const int64_t end = std::min<int64_t>((task + 1) * kSnpsPerTask, snps.size());
     for (int64_t snp = task * kSnpsPerTask; snp < end; ++snp) {
       std::memcpy(row.data(), bed.row(snps[snp]), bed.row_bytes());
-      uint64_t* planes = &bits_[2 * snp * words_];
-      std::fill_n(planes, 2 * words_, 0);
-      for (int bit : {0, 1})
-        selector.extract(row.data(), bit, gathered.data(), planes + bit * words_);
+      for (int bit : {0, 1}) {
+        squeezers[thread].apply(row.data(), plane.data(), bit);
+        std::copy_n(plane.data(), words_, &bits_[(2 * snp + bit) * words_]);
+      }
       renumber(snp);
     }
   });

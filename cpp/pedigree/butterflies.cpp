@@ -176,9 +176,7 @@ double multiply(Paged data, const double* factors, double scale) {
       sums += x;
     }
   }
-  double sum = 0;
-  for (int lane = 0; lane < kWidth; ++lane) sum += sums[lane];
-  return sum;
+  return sum_of(sums);
 }
 
 }  // namespace epicore

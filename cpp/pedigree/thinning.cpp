@@ -11,11 +11,10 @@
 
 #include "run/buffer.hpp"
 #include "run/parallel.hpp"
+#include "statistics/correlation.hpp"
 
 namespace epicore {
 namespace {
-
-using Table = std::array<std::array<double, 3>, 3>;
 
 // For each marker and each number of copies, the set of the people who have them.
 class Carriers {
@@ -35,8 +34,8 @@ class Carriers {
   // How many called alleles are not the commonest: a measure of what a marker can tell.
   int64_t others(int64_t marker) const { return others_[marker]; }
 
-  Table cross(int64_t a, int64_t b) const {
-    Table table;
+  CopyTable cross(int64_t a, int64_t b) const {
+    CopyTable table;
     for (int x = 0; x < 3; ++x) {
       for (int y = 0; y < 3; ++y) {
         const uint64_t* first = sets_.data() + (a * 3 + x) * words_;
@@ -69,28 +68,17 @@ class Carriers {
   std::vector<int64_t> others_;
 };
 
-bool in_disequilibrium(const Table& table, ThinningRule rule) {
-  double rows[3] = {}, columns[3] = {}, products = 0;
-  for (int x = 0; x < 3; ++x) {
-    for (int y = 0; y < 3; ++y) {
-      rows[x] += table[x][y], columns[y] += table[x][y], products += x * y * table[x][y];
-    }
-  }
-  const double n = rows[0] + rows[1] + rows[2];
-  const auto sum = [](const double* counts) { return counts[1] + 2 * counts[2]; };
-  const auto spread = [&](const double* counts) {
-    return n * (counts[1] + 4 * counts[2]) - sum(counts) * sum(counts);
-  };
-  const double covariance = n * products - sum(rows) * sum(columns);
-  const double least = std::max(rule.r_squared, rule.chi_square / std::max(n, 1.0));
-  if (covariance * covariance <= least * spread(rows) * spread(columns)) return false;
+bool in_disequilibrium(const CopyTable& table, ThinningRule rule) {
+  const auto [r2, n] = correlation_of(table);
+  if (r2 <= rule.r_squared || n * r2 <= rule.chi_square) return false;
 
   // n r² overstates the evidence when rare alleles meet by chance. The likelihood ratio does not.
   double ratio = 0;
   for (int x = 0; x < 3; ++x) {
+    const double row = table[x][0] + table[x][1] + table[x][2];
     for (int y = 0; y < 3; ++y) {
-      if (table[x][y] > 0)
-        ratio += table[x][y] * std::log(table[x][y] * n / (rows[x] * columns[y]));
+      const double cell = table[x][y], column = table[0][y] + table[1][y] + table[2][y];
+      if (cell > 0) ratio += cell * std::log(cell * n / (row * column));
     }
   }
   return 2 * ratio > rule.chi_square;

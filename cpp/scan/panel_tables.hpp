@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "genotype/panels.hpp"
-#include "scan/statistic.hpp"
+#include "scan/examiner.hpp"
 
 namespace epicore {
 

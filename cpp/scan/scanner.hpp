@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "scan/statistic.hpp"
+#include "scan/examiner.hpp"
 
 namespace epicore {
 

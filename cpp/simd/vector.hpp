@@ -28,9 +28,11 @@ using Bits [[gnu::vector_size(kVectorBytes)]] = uint32_t;
 using Ints [[gnu::vector_size(kVectorBytes)]] = int32_t;
 using Floats [[gnu::vector_size(kVectorBytes)]] = float;
 using Doubles [[gnu::vector_size(kVectorBytes)]] = double;
+using Words [[gnu::vector_size(kVectorBytes)]] = uint64_t;
 
 // Elements in Bits, Ints and Floats.
 inline constexpr int kElements = kVectorBytes / 4;
+inline constexpr int kWords = kVectorBytes / 8;  // in Words and Doubles
 
 template <class Vector>
 inline Vector load(const void* source) {
@@ -71,6 +73,30 @@ inline bool any(Vector vector) {
   std::memcpy(words, &vector, sizeof vector);
   for (uint64_t word : words) merged |= word;
   return merged != 0;
+}
+
+// Of a vector's elements, from the first to the last.
+template <class Vector>
+inline auto sum_of(Vector values) {
+  auto sum = values[0];
+  for (size_t e = 1; e < sizeof values / sizeof sum; ++e) sum += values[e];
+  return sum;
+}
+
+// Within 4 parts in 10,000, and several times as quick as a division.
+inline Floats rough_reciprocal(Floats values) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_rcp14_ps(0xffff, values);
+#elif defined(__AVX2__)
+  return __builtin_ia32_rcpps256(values);
+#else
+  return 1 / values;
+#endif
+}
+
+// From 1 to 1.125 times 1 / x: the reciprocal is convex, and this is its chord in each octave.
+[[gnu::always_inline]] inline Floats at_least_reciprocal(Floats x) {
+  return Floats(0x7f000000u - Bits(x));
 }
 
 // Adds two bit planes to `sum` and returns the carries.

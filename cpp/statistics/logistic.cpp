@@ -29,12 +29,6 @@ Doubles log_of_one_plus(Doubles x) {
   return series * ratio;
 }
 
-double sum_of(Doubles values) {
-  double sum = 0;
-  for (size_t i = 0; i < sizeof values / sizeof sum; ++i) sum += values[i];
-  return sum;
-}
-
 }  // namespace
 
 void LogisticModel::reset(int columns) {

@@ -74,7 +74,7 @@ def test_the_screen_loses_no_winner(instruction_set, samples, snps, order, missi
     X[:, -1] = X[:, 0]  # a source of ties
     folds = 10 if samples < 100_000 else 3
     planes = Genotypes.pack(X)[0].planes()
-    counted = native.core.mdr.CrossValidation(planes, y == 1, np.arange(samples) % folds)
+    counted = native.core.scan.CrossValidation(planes, y == 1, np.arange(samples) % folds)
     candidates = all_combinations(snps, order)
     best = np.nanargmax(counted.accuracies(candidates, 2), axis=0)
     winners = search.Search(planes, np.arange(snps), order, 2).winners(counted, folds, Run(2))

@@ -4,13 +4,11 @@ from . import barcode as barcode
 from . import evolve as evolve
 from . import genotype as genotype
 from . import linkage as linkage
-from . import mdr as mdr
-from . import output as output
 from . import pedigree as pedigree
 from . import relief as relief
 from . import scan as scan
 from . import statistics as statistics
-from . import table as table
+from . import text as text
 
 def supported_instruction_sets() -> list[str]: ...
 def vector_bits() -> int: ...

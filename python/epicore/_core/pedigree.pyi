@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from epicore.arrays import Bools, Floats, Ints
 
@@ -40,14 +40,3 @@ def thin(
     threads: int,
 ) -> Bools:
     """Which markers of a chromosome to keep, from the calls of unrelated people."""
-
-class AlleleText:
-    def __init__(self, width: int, marker_fields: ArrayLike, /) -> None: ...
-    def add(self, line: str, /) -> int:
-        """The number of fields. OverflowError means too many different words."""
-
-    def words(self) -> list[str]: ...
-    def number_alleles(
-        self, labels: ArrayLike, rows: Ints, /
-    ) -> tuple[NDArray[np.uint8], list[list[int]], Ints]:
-        """The calls, each marker's alleles as labels, and the marker and row of each half call."""

@@ -6,6 +6,8 @@ from epicore.arrays import Bools, Floats, Ints
 
 from .genotype import Planes
 
+MOST_FOLDS: int
+
 class Statistic:
     def measure(self, combinations: Ints, threads: int) -> dict[str, NDArray[Any]]:
         """The merit, stat, log_p, df, n, effect and se of each row of SNP numbers."""
@@ -29,3 +31,15 @@ class Scanner:
         self, statistic: Statistic, units: Ints, top: int, floor: float, threads: int
     ) -> tuple[Floats, Ints]:
         """The merits and SNP numbers of the best hits, in no particular order."""
+
+class CrossValidation:
+    def __init__(self, planes: Planes, cases: Bools, fold: Ints) -> None:
+        """`fold` numbers each sample's test set. With one fold, all samples train."""
+
+    def accuracies(self, combinations: Ints, threads: int) -> Floats:
+        """Combinations × folds: the balanced accuracy in each training set."""
+
+    def winners(
+        self, scanner: Scanner, units: Ints, floors: Floats, threads: int
+    ) -> tuple[Floats, Ints]:
+        """Each fold's best accuracy and SNP numbers, or -inf if nothing reaches its floor."""

@@ -18,8 +18,7 @@ from epicore.run.progress import duration
 
 if TYPE_CHECKING:
     from epicore._core.genotype import Planes
-    from epicore._core.mdr import CrossValidation
-    from epicore._core.scan import Statistic
+    from epicore._core.scan import CrossValidation, Statistic
 
 SECONDS_PER_CALL = 1e-11  # a cautious guess, for the first batch only
 MOST_ORDER = 6

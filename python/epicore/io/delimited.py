@@ -20,7 +20,7 @@ from epicore.io.paths import PathLike
 from epicore.io.text import open_text, read_lines
 
 if TYPE_CHECKING:
-    from epicore._core.table import Cells
+    from epicore._core.text import Cells
 
 __all__ = ["BLANKS", "Table", "read_table"]
 
@@ -89,7 +89,7 @@ def read_table(
     with open_text(path) as stream:
         head, lines = _first_lines(stream, path)
         layout = find_layout(lines, separator, header)
-        cells = native.core.table.Cells(layout.separator, layout.width, COMMON)
+        cells = native.core.text.Cells(layout.separator, layout.width, COMMON)
         line = layout.first_line
         text = "".join(head[line - 1 :]) or _next_rows(stream, path)
         while text:

@@ -22,7 +22,7 @@ def write(columns: Columns, stream: TextIO, separator: str = "\t") -> None:
     csv.writer(stream, delimiter=separator, lineterminator="\n").writerow(columns)
     for start in range(0, len(next(iter(columns.values()))), ROWS_AT_A_TIME):
         parts = [_storable(values[start : start + ROWS_AT_A_TIME]) for values in columns.values()]
-        rows = native.core.output.format_rows(parts, "".join(FORMULA_STARTS))
+        rows = native.core.text.format_rows(parts, "".join(FORMULA_STARTS))
         if separator == "\t":
             stream.write(rows)
         else:

@@ -60,7 +60,7 @@ class Evolution:
         return self.init == "expert" or self.expert_weight > 0
 
     def search(self, planes: Planes, cases: Bools, scores: Floats, seed: int, run: Run) -> Outcome:
-        whole = native.core.mdr.CrossValidation(planes, cases, np.zeros(len(cases), np.int64))
+        whole = native.core.scan.CrossValidation(planes, cases, np.zeros(len(cases), np.int64))
 
         def accuracy(trees: Individuals) -> Floats:
             found = whole.accuracies(trees.astype(np.int64), run.threads)[:, 0]

@@ -58,7 +58,7 @@ def mdr(
     """
     orders = parse_orders(order, most=MOST_ORDER)
     snp_filter = SnpFilter.parse(filter, orders[-1])
-    require_count("folds", folds, 2, native.core.mdr.MOST_FOLDS)
+    require_count("folds", folds, 2, native.core.scan.MOST_FOLDS)
     require_permutations(permutations, seed)
     run = Run.start(threads, comm)
     study = prepare(X, y, run.threads, within=within, **options)

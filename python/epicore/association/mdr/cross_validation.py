@@ -96,7 +96,7 @@ class Validator:
                     run.progress.reach(number)
                     winners.append(self._winner_among(fold != number, y, order, folds, run))
             return np.array(winners)
-        counted = native.core.mdr.CrossValidation(self._planes, y == 1, fold)
+        counted = native.core.scan.CrossValidation(self._planes, y == 1, fold)
         if order == 1:
             singles = np.arange(self._planes.snps)[:, None]
             return _best_rows(counted.accuracies(singles, run.threads))[:, None]

@@ -13,8 +13,7 @@ from epicore.arrays import Floats, Ints
 from epicore.association.cells import Model, cells_in
 from epicore.data.study import Study
 
-MOST_STEPS = 100
-CONVERGED = 1e-10
+MOST_LOG_ODDS = 30  # where the classes separate, a risk must stay short of 0 and 1
 
 
 def log_interaction_p(model: Model, order: int) -> float:
@@ -30,11 +29,13 @@ def log_interaction_p(model: Model, order: int) -> float:
     df = len(seen) - (int(np.linalg.matrix_rank(design)) if len(seen) else 0)
     if df == 0 or cases.sum() in (0, samples.sum()):
         return math.nan
-    risk = _fit_logistic(design, cases, samples)
+    core = native.core.statistics
+    log_odds = core.fit_log_odds(design, cases, samples - cases)
+    risk = 1 / (1 + np.exp(-log_odds.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)))
     observed, expected = np.array([cases, samples - cases]), samples * np.array([risk, 1 - risk])
     deviance = 2 * _sum_of_logs(observed, expected)
     pearson = float(((observed - expected) ** 2 / expected).sum())
-    return native.core.mdr.log_chi_square_tail(max(0, min(deviance, pearson)), df)
+    return float(core.log_chi_square_tail(max(0, min(deviance, pearson)), df))
 
 
 def information_gains(study: Study, snps: Ints) -> dict[str, Any]:
@@ -72,17 +73,3 @@ def _information(table: Floats) -> float:
 def _sum_of_logs(observed: Floats, expected: Floats) -> float:
     seen = observed > 0
     return float(observed[seen] @ np.log(observed[seen] / expected[seen]))
-
-
-def _fit_logistic(design: Floats, cases: Floats, samples: Floats) -> Floats:
-    """Each row's risk, by Newton's method. The columns need not be independent."""
-    logit = np.zeros(len(design))
-    for _ in range(MOST_STEPS):
-        risk = 1 / (1 + np.exp(-logit.clip(-30, 30)))
-        gradient = design.T @ (cases - samples * risk)
-        step = np.linalg.lstsq(design.T * (samples * risk * (1 - risk)) @ design, gradient)[0]
-        if step @ gradient < CONVERGED:
-            break
-        change = design @ step
-        logit += change / max(1, np.abs(change).max())
-    return np.asarray(risk)

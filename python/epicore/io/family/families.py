@@ -105,7 +105,7 @@ class _AlleleFields:
 
     def __init__(self, files: _Files, layout: Layout) -> None:
         self.files, self.layout = files, layout
-        self.text = native.core.pedigree.AlleleText(layout.width, layout.marker_fields)
+        self.text = native.core.text.AlleleText(layout.width, layout.marker_fields)
 
     def add(self, line: int, rest: str) -> None:
         if "N" in rest:

@@ -83,7 +83,7 @@ class Decoded:
         self, words: list[str], codes: NDArray[np.uint8], wanted: Bools, first: int = 0
     ) -> None:
         """Reads the `wanted` columns of `codes`, which are places in `words`, as allele letters."""
-        present, counts = native.core.table.tally(codes)
+        present, counts = native.core.text.tally(codes)
         columns = np.flatnonzero(wanted)
         counts = counts[:, columns]
         tables, choices = [np.zeros(256, np.int8)], np.zeros(len(wanted), np.int32)
@@ -105,7 +105,7 @@ class Decoded:
         stacked = np.array(tables)
         for run in runs(len(wanted), len(codes)):
             if (chosen := np.flatnonzero(choices[run])).size:
-                calls = native.core.table.translate(codes, run.start, stacked, choices[run])
+                calls = native.core.text.translate(codes, run.start, stacked, choices[run])
                 packed = Genotypes.pack(calls, self.threads)[0]
                 self.bed[first + run.start + chosen] = packed.bed[chosen]
 
@@ -133,7 +133,7 @@ def decode_table(table: Table, wanted: Bools, threads: int) -> Decoded:
     for run in runs(len(wanted), len(codes)):
         same = np.zeros(run.stop - run.start, np.int32)
         packed, foreign = Genotypes.pack(
-            native.core.table.translate(codes, run.start, counts, same), threads
+            native.core.text.translate(codes, run.start, counts, same), threads
         )
         decoded.bed[run], decoded.kinds[run] = packed.bed, np.where(foreign, Kind.TEXT, Kind.COUNTS)
 

@@ -91,8 +91,8 @@ def _count(
     same[[COMMON.index(word) for word in NO_ALLELE]] = 0
     same[[COMMON.index(base) for base in "acgt"]] = [COMMON.index(base) for base in "ACGT"]
     choices = np.zeros(codes.shape[1], np.int32)
-    codes = native.core.table.translate(codes, 0, same.view(np.int8), choices).view(np.uint8)
-    present, halves = native.core.table.tally(codes)
+    codes = native.core.text.translate(codes, 0, same.view(np.int8), choices).view(np.uint8)
+    present, halves = native.core.text.tally(codes)
     counts = (halves[:, 0::2] + halves[:, 1::2]) * (present != 0)[:, None]
     counts, present = np.vstack([counts, np.zeros_like(counts[:1])]), np.append(present, 0)
     major, minor = np.argsort(-counts, axis=0, kind="stable")[:2]

@@ -45,7 +45,7 @@ def read(path: Path, threads: int) -> Study:
 
 def _text_records(stream: TextIO, path: Path, line: int, samples: int) -> Iterator[Records]:
     while text := read_lines(stream, path, BYTES_AT_A_TIME):
-        sites, usable, alleles, bad = native.core.table.parse_vcf(text, samples)
+        sites, usable, alleles, bad = native.core.text.parse_vcf(text, samples)
         if bad >= 0:
             cells = text.split("\n")[bad].rstrip().count("\t") + 1
             fault = "the position or a genotype is malformed; correct it"

@@ -59,7 +59,4 @@ class Statistic : public Examiner {
   }
 };
 
-std::unique_ptr<Statistic> make_info(const Planes& planes, std::span<const bool> cases);
-std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases);
-
 }  // namespace epicore

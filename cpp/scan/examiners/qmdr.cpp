@@ -1,7 +1,7 @@
 // MDR for a quantitative trait: Student's t between the cells above the mean and the rest.
-#include "scan/case_control.hpp"
-#include "scan/quantitative.hpp"
-#include "scan/regressions.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/quantitative.hpp"
+#include "scan/examiners/statistics.hpp"
 #include "statistics/distributions.hpp"
 
 namespace epicore {

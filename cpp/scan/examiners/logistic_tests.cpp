@@ -1,8 +1,8 @@
 // Tests of a pair's interaction in cases and controls: `boost` of genotypes, `logistic` of dosages.
 #include <numeric>
 
-#include "scan/case_control.hpp"
-#include "scan/pair_design.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/pair_design.hpp"
 #include "statistics/distributions.hpp"
 #include "statistics/logistic.hpp"
 

@@ -1,9 +1,9 @@
-#include "scan/quantitative.hpp"
+#include "scan/examiners/quantitative.hpp"
 
 #include <numeric>
 
 #include "genotype/row_list.hpp"
-#include "scan/pair_design.hpp"
+#include "scan/examiners/pair_design.hpp"
 
 namespace epicore {
 

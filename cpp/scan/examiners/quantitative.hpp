@@ -5,8 +5,8 @@
 // projection, so its root is off by no more than the length of all the rounding errors.
 #pragma once
 
+#include "scan/examiners/statistics.hpp"
 #include "scan/panel_tables.hpp"
-#include "scan/regressions.hpp"
 #include "statistics/linear.hpp"
 
 namespace epicore {

@@ -1,13 +1,9 @@
 // The mutual information of a combination's genotypes and the outcome.
-#include "scan/case_control.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/statistics.hpp"
 
 namespace epicore {
 namespace {
-
-// From 1 to 1.125 times 1 / x: the reciprocal is convex, and this is its chord in each octave.
-[[gnu::always_inline]] inline Floats at_least_reciprocal(Floats x) {
-  return Floats(0x7f000000u - Bits(x));
-}
 
 class Info : public CaseControlStatistic {
  public:

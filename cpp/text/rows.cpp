@@ -1,4 +1,4 @@
-#include "output/rows.hpp"
+#include "text/rows.hpp"
 
 #include <algorithm>
 #include <array>

@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
+#include "scan/examiner.hpp"
 #include "scan/panel_tables.hpp"
-#include "scan/statistic.hpp"
 
 namespace epicore {
 
@@ -62,17 +62,6 @@ inline double without_rounding_noise(double value, int bits) {
 
 // Screens work in single precision; this much slack covers its rounding with room to spare.
 inline float with_slack(double cutoff) { return cutoff * (1 - 1e-3) - 1e-3; }
-
-// Within 4 parts in 10,000, and several times as quick as a division.
-inline Floats rough_reciprocal(Floats values) {
-#if defined(__AVX512F__)
-  return _mm512_maskz_rcp14_ps(0xffff, values);
-#elif defined(__AVX2__)
-  return __builtin_ia32_rcpps256(values);
-#else
-  return 1 / values;
-#endif
-}
 
 // At least half the deviance of a cell whose modelled odds of a case are `odds`, with no logarithm.
 // For N samples with risk q against a modelled p, half the deviance is N times the integral of

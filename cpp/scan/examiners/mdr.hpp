@@ -1,7 +1,7 @@
 // MDR's accuracy, in the whole study and in the training sets of a cross-validation.
 #pragma once
 
-#include "scan/statistic.hpp"
+#include "scan/examiner.hpp"
 
 namespace epicore {
 

@@ -1,9 +1,9 @@
-// The statistics that come from regressions on the genotypes.
+// The statistics that a scan can rank by.
 #pragma once
 
 #include <vector>
 
-#include "scan/statistic.hpp"
+#include "scan/examiner.hpp"
 
 namespace epicore {
 
@@ -25,5 +25,8 @@ std::unique_ptr<Statistic> make_logistic_test(const Planes& planes, std::span<co
 std::unique_ptr<Statistic> make_linear_test(const Planes& planes, std::span<const double> trait,
                                             Coding coding, Covariates covariates);
 std::unique_ptr<Statistic> make_qmdr(const Planes& planes, std::span<const double> trait);
+
+std::unique_ptr<Statistic> make_info(const Planes& planes, std::span<const bool> cases);
+std::unique_ptr<Statistic> make_mdr(const Planes& planes, std::span<const bool> cases);
 
 }  // namespace epicore

@@ -1,7 +1,10 @@
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from epicore.arrays import Ints
 
 class Cells:
     def __init__(self, separator: str, columns: int, words: Sequence[str], /) -> None: ...
@@ -28,3 +31,17 @@ def parse_vcf(
     text: str, samples: int, /
 ) -> tuple[list[list[str]], NDArray[np.uint8], NDArray[np.int8], int]:
     """Each record's first five fields, whether it is usable, the alleles, and a bad line or -1."""
+
+class AlleleText:
+    def __init__(self, width: int, marker_fields: ArrayLike, /) -> None: ...
+    def add(self, line: str, /) -> int:
+        """The number of fields. OverflowError means too many different words."""
+
+    def words(self) -> list[str]: ...
+    def number_alleles(
+        self, labels: ArrayLike, rows: Ints, /
+    ) -> tuple[NDArray[np.uint8], list[list[int]], Ints]:
+        """The calls, each marker's alleles as labels, and the marker and row of each half call."""
+
+def format_rows(columns: Sequence[NDArray[Any]], formula_starts: str) -> str:
+    """Tab-separated lines from contiguous columns of float64, int64 or str."""

@@ -1,4 +1,4 @@
-#include "scan/case_control.hpp"
+#include "scan/examiners/case_control.hpp"
 
 #include "statistics/distributions.hpp"
 

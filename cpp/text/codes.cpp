@@ -1,4 +1,4 @@
-#include "table/codes.hpp"
+#include "text/codes.hpp"
 
 #include <algorithm>
 

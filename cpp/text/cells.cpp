@@ -1,4 +1,4 @@
-#include "table/cells.hpp"
+#include "text/cells.hpp"
 
 #include <algorithm>
 #include <charconv>

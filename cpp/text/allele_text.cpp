@@ -1,4 +1,4 @@
-#include "pedigree/allele_text.hpp"
+#include "text/allele_text.hpp"
 
 #include <algorithm>
 #include <stdexcept>

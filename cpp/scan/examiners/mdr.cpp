@@ -1,7 +1,8 @@
 // The balanced accuracy of calling each cell high or low risk.
-#include "scan/mdr.hpp"
+#include "scan/examiners/mdr.hpp"
 
-#include "scan/case_control.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/statistics.hpp"
 
 namespace epicore {
 namespace {

@@ -1,4 +1,4 @@
-#include "table/vcf.hpp"
+#include "text/vcf.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "bindings/arrays.hpp"
-#include "table/cells.hpp"
-#include "table/codes.hpp"
-#include "table/vcf.hpp"
+#include "text/allele_text.hpp"
+#include "text/cells.hpp"
+#include "text/codes.hpp"
+#include "text/rows.hpp"
+#include "text/vcf.hpp"
 
 namespace epicore {
 namespace {
@@ -57,9 +59,39 @@ py::tuple vcf(std::string_view text, int64_t samples) {
                         found.bad_line);
 }
 
+py::tuple number_alleles(const AlleleText& text, const Array<int32_t>& labels,
+                         const Array<int64_t>& rows) {
+  Array<uint8_t> calls({text.markers(), int64_t(rows.size()), int64_t{2}});
+  Call* cells = reinterpret_cast<Call*>(calls.mutable_data());
+  const auto found =
+      without_gil([&] { return text.number_alleles(view(labels), view(rows), cells); });
+  return py::make_tuple(calls, found.labels, to_array(found.halves).reshape({-1, 2}));
+}
+
+Column column_of(const py::array& cells, int64_t rows) {
+  if (cells.ndim() == 1 && cells.size() == rows && cells.flags() & py::array::c_style) {
+    if (py::isinstance<Array<double>>(cells)) return {Column::Kind::kReal, cells.data()};
+    if (py::isinstance<Array<int64_t>>(cells)) return {Column::Kind::kInteger, cells.data()};
+    if (cells.dtype().kind() == 'U' && cells.dtype().byteorder() == '=') {
+      return {Column::Kind::kText, cells.data(), cells.itemsize() / 4};
+    }
+  }
+  throw py::value_error("columns must be contiguous float64, int64 or str, and of one length");
+}
+
+py::str rows_as_text(const std::vector<py::array>& arrays, const std::u32string& formula_starts) {
+  const int64_t rows = arrays.at(0).size();
+  std::vector<Column> columns;
+  for (const py::array& cells : arrays) columns.push_back(column_of(cells, rows));
+  const std::string text = without_gil([&] { return format_rows(columns, rows, formula_starts); });
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), text.size(), "surrogatepass");
+  if (!decoded) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(decoded);
+}
+
 }  // namespace
 
-void bind_table(py::module_ module) {
+void bind_text(py::module_ module) {
   py::class_<Cells>(module, "Cells", py::module_local())
       .def(py::init<char, int64_t, std::vector<std::string>>())
       .def("add", &add)
@@ -67,6 +99,14 @@ void bind_table(py::module_ module) {
       .def("codes", &codes)
       .def("texts", &Cells::texts)
       .def("numbers", &numbers);
+  py::class_<AlleleText>(module, "AlleleText", py::module_local())
+      .def(py::init([](int64_t width, const Array<int64_t>& fields) {
+        return AlleleText(width, view(fields));
+      }))
+      .def("add", &AlleleText::add)
+      .def("words", &AlleleText::words)
+      .def("number_alleles", &number_alleles);
+  module.def("format_rows", &rows_as_text, "columns"_a, "formula_starts"_a);
   module.def("parse_vcf", &vcf);
   module.def("tally", &tally);
   module.def("translate", &translate);

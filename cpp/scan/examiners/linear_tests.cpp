@@ -1,7 +1,7 @@
 // Tests of a pair's interaction on a quantitative trait: `anova` of genotypes, `linear` of dosages.
-#include "scan/case_control.hpp"
-#include "scan/pair_design.hpp"
-#include "scan/quantitative.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/pair_design.hpp"
+#include "scan/examiners/quantitative.hpp"
 #include "statistics/distributions.hpp"
 
 namespace epicore {

@@ -1,12 +1,34 @@
-#include "scan/mdr.hpp"
-
 #include "bindings/arrays.hpp"
 #include "run/parallel.hpp"
+#include "scan/examiners/mdr.hpp"
+#include "scan/examiners/statistics.hpp"
 #include "scan/scanner.hpp"
-#include "statistics/distributions.hpp"
 
 namespace epicore {
 namespace {
+
+template <class Outcome, auto make>
+void bind_test(py::module_ module, const char* name, Coding coding) {
+  const auto factory = [=](const Planes& planes, const Array<Outcome>& outcome,
+                           const std::optional<Array<double>>& given) {
+    Covariates covariates;
+    if (given) {
+      if (given->shape(0) != planes.samples()) throw py::value_error("the samples differ");
+      covariates = {to_vector(*given), int(given->shape(1))};
+    }
+    return without_gil([&] { return make(planes, view(outcome), coding, std::move(covariates)); });
+  };
+  module.def(name, factory, "planes"_a, "outcome"_a, "covariates"_a = py::none(),
+             py::keep_alive<0, 1>());
+}
+
+template <auto make>
+void bind_case_control(py::module_ module, const char* name) {
+  const auto factory = [](const Planes& planes, const Array<bool>& cases) {
+    return make(planes, view(cases));
+  };
+  module.def(name, factory, "planes"_a, "cases"_a, py::keep_alive<0, 1>());
+}
 
 constexpr int64_t kCombinationsPerTask = 256;
 
@@ -45,9 +67,19 @@ py::tuple winners(const CrossValidation& folds, Scanner& scanner, const Array<in
 
 }  // namespace
 
-void bind_mdr(py::module_ module) {
+void bind_examiners(py::module_ module) {
+  bind_case_control<make_info>(module, "info");
+  bind_case_control<make_mdr>(module, "mdr");
+  bind_test<bool, make_logistic_test>(module, "boost", Coding::kGenotypes);
+  bind_test<bool, make_logistic_test>(module, "logistic", Coding::kDosages);
+  bind_test<double, make_linear_test>(module, "anova", Coding::kGenotypes);
+  bind_test<double, make_linear_test>(module, "linear", Coding::kDosages);
+  const auto qmdr = [](const Planes& planes, const Array<double>& trait) {
+    return make_qmdr(planes, view(trait));
+  };
+  module.def("qmdr", qmdr, "planes"_a, "trait"_a, py::keep_alive<0, 1>());
+
   module.attr("MOST_FOLDS") = CrossValidation::kMostFolds;
-  module.def("log_chi_square_tail", &log_chi_square_tail, "value"_a, "df"_a);
   const auto create = [](const Planes& planes, const Array<bool>& cases,
                          const Array<int64_t>& fold) {
     return std::make_unique<CrossValidation>(planes, view(cases), view(fold));

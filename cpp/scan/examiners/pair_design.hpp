@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "scan/regressions.hpp"
+#include "scan/examiners/statistics.hpp"
 
 namespace epicore {
 

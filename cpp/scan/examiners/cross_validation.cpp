@@ -1,7 +1,7 @@
 #include <stdexcept>
 
-#include "scan/case_control.hpp"
-#include "scan/mdr.hpp"
+#include "scan/examiners/case_control.hpp"
+#include "scan/examiners/mdr.hpp"
 
 namespace epicore {
 namespace {
