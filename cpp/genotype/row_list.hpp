@@ -32,10 +32,16 @@ inline uint32_t* list_rows(uint32_t* end, int64_t first, int64_t last, double ex
   return end;
 }
 
-// Fills a list up to a whole number of steps with a row that adds nothing.
+// Fills a list up to a whole number of steps with a row that adds nothing, and one step beyond.
 inline RowList pad_rows(const uint32_t* begin, uint32_t* end, uint32_t blank) {
-  std::fill_n(end, kStep, blank);
+  std::fill_n(end, 2 * kStep, blank);
   return {begin, size_t(end - begin + kStep - 1) / kStep * kStep};
+}
+
+// Row number(i). It also asks the cache for the row a step later, which no processor foresees.
+[[gnu::always_inline]] inline const auto& listed_row(const auto* rows, auto number, int64_t i) {
+  __builtin_prefetch(rows + number(i + kStep));
+  return rows[number(i)];
 }
 
 }  // namespace epicore

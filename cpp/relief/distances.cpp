@@ -37,7 +37,9 @@ void list_own_rows(const Row<2>& levels, size_t snps, uint32_t* list) {
 }
 
 void sum_rows(Counter& counter, const Bits* rows, RowList list) {
-  add_rows(&counter, list.size(), [&](int64_t i) { return Row<1>{rows[list[i]]}; });
+  add_rows(&counter, list.size(), [=, numbers = list.data()](int64_t i) {
+    return Row<1>{listed_row(rows, [=](int64_t j) { return numbers[j]; }, i)};
+  });
 }
 
 Bits without_lane(Bits lanes, int64_t lane) {
@@ -95,7 +97,7 @@ void DistanceSums::update(const Features& features, Targets targets, int64_t fir
 template <bool Dropping>
 void DistanceSums::add_snps(const Features& features, const Panels& panels, Scratch& scratch) {
   scratch.rows.reserve(kBlankRow + 1);
-  scratch.lists.reserve(2 * kListLength * targets_.count);
+  scratch.lists.resize(2 * kListLength * targets_.count);
   scratch.rows[kBlankRow] = Bits{};
   std::vector<std::array<RowList, 2>> lists(targets_.count);
   for (int64_t panel = 0; panel < panels.size(); ++panel) {

@@ -32,7 +32,7 @@ class DistanceSums {
   // One thread's working memory for `update`.
   struct Scratch {
     Buffer<Bits> rows;
-    Buffer<uint32_t> lists;
+    std::vector<uint32_t> lists;
   };
 
   // Brings the sums up to date, for samples from `first_block` on.

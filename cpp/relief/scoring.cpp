@@ -9,7 +9,7 @@ namespace {
 template <size_t Width, bool Leaving>
 void count_differences(Counter* counters, const Row<2>* rows, const Row<2> own, RowList list) {
   add_rows(counters, list.size(), [=](int64_t i) {
-    const Bits low = rows[list[i]][0], high = rows[list[i]][1];
+    const auto& [low, high] = listed_row(rows, [=](int64_t j) { return list.data()[j]; }, i);
     Row<Width> row{(low ^ own[0]) | (high ^ own[1])};
     if constexpr (Width == 2) row[1] = low & high;
     if constexpr (Leaving) {

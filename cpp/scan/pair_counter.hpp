@@ -26,11 +26,13 @@ class Level {
 
 // A missing call sets both planes, so with `gaps` a third counter needs no third load.
 inline void sum_rows(Counter* counters, bool gaps, int64_t count, const Row<2>* rows, auto number) {
-  // Copied a vector at a time: GCC moves a whole array through the stack, in smaller pieces.
-  const auto row = [=](int64_t i) { return Row<2>{rows[number(i)][0], rows[number(i)][1]}; };
+  const auto row = [=](int64_t i) {
+    const Row<2>& own = listed_row(rows, number, i);
+    return Row<2>{own[0], own[1]};  // GCC moves a whole array through the stack, in smaller pieces
+  };
   if (!gaps) return add_rows(counters, count, row);
   add_rows(counters, count, [row](int64_t i) {
-    const Bits low = row(i)[0], high = row(i)[1];
+    const auto [low, high] = row(i);
     return Row<3>{low, high, low & high};
   });
 }

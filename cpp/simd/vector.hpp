@@ -102,6 +102,7 @@ inline Floats rough_reciprocal(Floats values) {
 // Adds two bit planes to `sum` and returns the carries.
 inline Bits carry_save(Bits& sum, Bits a, Bits b) {
 #ifdef __AVX512F__
+  asm("" : "+v"(b));  // or a row in memory is loaded for each of the two results
   // Compilers share a ^ b between the two results, which costs a third instruction.
   sum = Bits(_mm512_ternarylogic_epi32(__m512i(sum), __m512i(a), __m512i(b), 0x96));
   return Bits(_mm512_ternarylogic_epi32(__m512i(a), __m512i(sum), __m512i(b), 0xb2));
