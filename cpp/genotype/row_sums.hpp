@@ -14,9 +14,9 @@ inline constexpr int kStep = 16;
 
 // A count for every lane, sliced: plane b holds bit b of all of them.
 struct Counter {
-  static constexpr int kLowPlanes = 8, kPlanes = 24;
+  static constexpr int kLowPlanes = 8, kPlanes = 24, kMostShift = kPlanes - kLowPlanes;
 
-  int64_t rows = 0;  // added so far; planes that they cannot have reached hold rubbish
+  int64_t rows = 0;  // added so far, by weight; planes that they cannot have reached hold rubbish
   Bits planes[kPlanes];
 
   int depth() const { return rows ? std::max<int>(kLowPlanes, std::bit_width<uint64_t>(rows)) : 0; }
@@ -76,8 +76,9 @@ inline void transpose_planes(const Counter& counter, Bits* target) {
 
 }  // namespace detail
 
-// Adds row(0) to row(count - 1). Each is a Row, whose vectors go to the counters in order.
-[[gnu::noinline]] void add_rows(Counter* counters, int64_t count, auto row) {
+// Adds row(0) to row(count - 1), each 2^shift times. Each is a Row, whose vectors go to the
+// counters in order.
+[[gnu::noinline]] void add_rows(Counter* counters, int64_t count, auto row, int shift = 0) {
   constexpr size_t kWidth = std::tuple_size_v<decltype(row(0))>;
   constexpr int kLow = Counter::kLowPlanes;
   if (count == 0) return;
@@ -87,14 +88,17 @@ inline void transpose_planes(const Counter& counter, Bits* target) {
 #pragma GCC unroll 4
   for (size_t w = 0; w < kWidth; ++w) {
     Counter& counter = counters[w];
-    counter.rows += count;
+    counter.rows += count << shift;
+    if (shift) {
+      for (int b = old_depth; b < shift + kLow; ++b) counter.planes[b] = Bits{};
+    }
     if (old_depth) {
-      for (int b = 0; b < kLow; ++b) low[b][w] = counter.planes[b];
+      for (int b = 0; b < kLow; ++b) low[b][w] = counter.planes[shift + b];
     }
   }
-  const int depth = counters[0].depth();
-  int cleared = std::max(old_depth, kLow);
 
+  const int depth = counters[0].depth();
+  int cleared = std::max(old_depth, shift + kLow);
   for (int64_t next = 0; next < count;) {
     // The low planes overflow at most once in 2^kLow rows.
     const int64_t end = std::min(count, next + (1 << kLow));
@@ -107,7 +111,7 @@ inline void transpose_planes(const Counter& counter, Bits* target) {
         overflow[w] |= carries[w];
       }
     }
-    for (int b = kLow; b < depth; ++b) {
+    for (int b = shift + kLow; b < depth; ++b) {
       for (size_t w = 0; w < kWidth; ++w) {
         Bits sum = b < cleared ? counters[w].planes[b] : Bits{};
         overflow[w] = detail::half_add(sum, overflow[w]);
@@ -116,9 +120,10 @@ inline void transpose_planes(const Counter& counter, Bits* target) {
     }
     cleared = depth;
   }
+
 #pragma GCC unroll 4
   for (size_t w = 0; w < kWidth; ++w) {
-    for (int b = 0; b < kLow; ++b) counters[w].planes[b] = low[b][w];
+    for (int b = 0; b < kLow; ++b) counters[w].planes[shift + b] = low[b][w];
   }
 }
 

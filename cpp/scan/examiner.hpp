@@ -12,7 +12,7 @@ namespace epicore {
 
 class PanelTables;
 
-using Notes = std::array<float, 3>;
+using Notes = std::array<float, 5>;
 
 struct Finding {
   double merit = NAN;  // NaN where the statistic is not defined

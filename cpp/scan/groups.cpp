@@ -7,15 +7,19 @@ namespace epicore {
 Groups Groups::split(const Planes& planes, int64_t snp) const {
   Groups parts(planes);
   parts.masks_.resize(3 * masks_.size());
+  parts.digits_.reserve(3 * digits_.size());
+  parts.sizes_.resize(3 * size());
   uint64_t* part = parts.masks_.data();
   for (int level = 0; level < 3; ++level) {
-    for (int group = 0; group < size(); ++group, part += words_) {
-      const uint64_t* whole = mask(group);
+    for (size_t digit = 0; digit < digits_.size(); ++digit, part += words_) {
+      const uint64_t* whole = mask(digit);
       const int64_t words = words_;
       for (int64_t w = 0; w < words; ++w) part[w] = whole[w] & planes.carriers(snp, level, w);
       int32_t members = 0;
       for (int64_t w = 0; w < words; ++w) members += std::popcount(part[w]);
-      parts.sizes_.push_back(members);
+      const int group = level * size() + digits_[digit].group, shift = digits_[digit].shift;
+      parts.digits_.push_back({group, shift, members});
+      parts.sizes_[group] += members << shift;
     }
   }
   return parts;

@@ -12,45 +12,60 @@ void PairCounter::scan(const Unit& unit, const Examiner& examiner, std::span<Lea
 
 void PairCounter::prepare(const Unit& unit, const Groups& groups) {
   tables_.tallies.resize(groups.size());
-  tables_.wide = false;
-  for (int g = 0; g < groups.size(); ++g) {
-    tables_.wide |= groups.members(g) + chunks_ * kStep > Counts::kNarrowRows;
+  std::vector<int64_t> rows(groups.size());
+  for (const auto [group, shift, members] : groups.digits()) {
+    rows[group] += padded_rows(members, planes_.samples()) << shift;
   }
+  tables_.wide = std::ranges::max(rows) > Counts::kNarrowRows;
   make_lists(unit, groups);
   // With one chunk a lead is finished before the next starts, so all share one set of counters.
   counters_.reserve((chunks_ > 1 ? unit.end_lead - unit.first_lead : 1) * groups.size() * 9);
 }
 
+// The lists are laid out in the order in which they are summed, so each prefetches for the next.
 void PairCounter::make_lists(const Unit& unit, const Groups& groups) {
   const int64_t slots = 1 + unit.end_lead - unit.first_lead,
                 words = divide_up(planes_.samples(), 64);
-  lists_.assign(slots * chunks_ * groups.size() * 4, {});
+  const auto& digits = groups.digits();
+  parts_.assign(slots * chunks_ * groups.size() * 4, {});
+  lists_.clear();
   size_t used = 0;
-  const auto add = [&](int64_t slot, int level, double share, auto carriers) {
-    for (int64_t chunk = 0; chunk < chunks_; ++chunk) {
-      const int64_t first = chunk * kChunkWords, last = std::min(first + kChunkWords, words);
-      for (int g = 0; g < groups.size(); ++g) {
-        if (entries_.size() < used + kChunkSamples + kListSlack) {
-          entries_.resize(used + used / 4 + kChunkSamples + kListSlack);
-        }
-        const uint64_t* mask = groups.mask(g);
-        const double expected = share * groups.members(g) * (last - first) / words;
-        uint32_t* begin = &entries_[used];
-        uint32_t* end = list_rows(begin, first, last, expected,
-                                  [&](int64_t w) { return mask[w] & carriers(w); });
-        const size_t padded = pad_rows(begin, end, panels_.blank_row()).size();
-        list(slot, chunk, g, level) = {uint32_t(used), uint32_t(padded), uint32_t(end - begin)};
-        used += padded;
+  const auto add = [&](Part& part, int64_t chunk, int group, size_t digit, double share,
+                       auto carriers) {
+    const int64_t first = chunk * kChunkWords, last = std::min(first + kChunkWords, words);
+    part.first = lists_.size();
+    for (; digit < digits.size() && digits[digit].group == group; ++digit) {
+      if (entries_.size() < used + kChunkSamples + kListSlack) {
+        entries_.resize(used + used / 4 + kChunkSamples + kListSlack);
       }
+      const uint64_t* mask = groups.mask(digit);
+      const double expected = share * digits[digit].members * (last - first) / words;
+      uint32_t* begin = &entries_[used];
+      uint32_t* end =
+          list_rows(begin, first, last, expected, [&](int64_t w) { return mask[w] & carriers(w); });
+      if (end == begin) continue;
+      const uint32_t padded = pad_rows(begin, end, panels_.blank_row()).size();
+      lists_.push_back({uint32_t(used), padded, digits[digit].shift});
+      part.samples += (end - begin) << digits[digit].shift;
+      used += padded;
     }
+    part.end = lists_.size();
   };
-  add(0, kEveryone, 1, [](int64_t) { return ~uint64_t{0}; });
-  for (int64_t slot = 1; slot < slots; ++slot) {
-    const int64_t snp = search_.snps[unit.first_lead + slot - 1];
-    for (int level = 1; level <= kMissing; ++level) {
-      if (planes_.count(snp, level) == 0) continue;
-      add(slot, level, double(planes_.count(snp, level)) / planes_.samples(),
-          Level(planes_, snp, level));
+
+  for (int64_t chunk = 0; chunk < chunks_; ++chunk) {
+    for (int64_t slot = 0; slot < slots; ++slot) {
+      for (int g = 0, digit = 0; g < groups.size(); ++g) {
+        while (digits[digit].group < g) ++digit;
+        if (slot == 0)
+          add(part(0, chunk, g, kEveryone), chunk, g, digit, 1,
+              [](int64_t) { return ~uint64_t{0}; });
+        for (int level = 1; level <= kMissing && slot > 0; ++level) {
+          const int64_t snp = search_.snps[unit.first_lead + slot - 1];
+          const double share = double(planes_.count(snp, level)) / planes_.samples();
+          if (share > 0)
+            add(part(slot, chunk, g, level), chunk, g, digit, share, Level(planes_, snp, level));
+        }
+      }
     }
   }
 }
@@ -62,14 +77,16 @@ void PairCounter::add_chunk(int64_t slot, int64_t chunk, int first_level, int la
   for (int g = 0; g < tables_.groups(); ++g) {
     for (int level = first_level; level <= last_level; ++level, counters += chunks_ > 1 ? 3 : 0) {
       if (chunk == 0) counters[0].rows = counters[1].rows = counters[2].rows = 0;
-      const List& own = list(slot, chunk, g, level);
-      sum_rows(counters, tables_.panel_has_gaps, own.padded, rows,
-               [entries = &entries_[own.start]](int64_t i) { return entries[i]; });
+      const Part& own = part(slot, chunk, g, level);
+      for (const List& list : std::span(lists_).subspan(own.first, own.end - own.first)) {
+        sum_rows(counters, tables_.panel_has_gaps, list.padded, list.shift, rows,
+                 [entries = &entries_[list.start]](int64_t i) { return entries[i]; });
+      }
       if (chunk + 1 < chunks_) continue;
       Tally& tally = tables_.tallies[g][level];
       tally.read(counters, tables_.wide, tables_.panel_has_gaps);
       tally.samples = 0;
-      for (int64_t c = 0; c < chunks_; ++c) tally.samples += list(slot, c, g, level).samples;
+      for (int64_t c = 0; c < chunks_; ++c) tally.samples += part(slot, c, g, level).samples;
     }
   }
 }

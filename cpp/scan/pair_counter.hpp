@@ -25,16 +25,25 @@ class Level {
 };
 
 // A missing call sets both planes, so with `gaps` a third counter needs no third load.
-inline void sum_rows(Counter* counters, bool gaps, int64_t count, const Row<2>* rows, auto number) {
+inline void sum_rows(Counter* counters, bool gaps, int64_t count, int shift, const Row<2>* rows,
+                     auto number) {
   const auto row = [=](int64_t i) {
     const Row<2>& own = listed_row(rows, number, i);
     return Row<2>{own[0], own[1]};  // GCC moves a whole array through the stack, in smaller pieces
   };
-  if (!gaps) return add_rows(counters, count, row);
-  add_rows(counters, count, [row](int64_t i) {
-    const auto [low, high] = row(i);
-    return Row<3>{low, high, low & high};
-  });
+  if (!gaps) return add_rows(counters, count, row, shift);
+  add_rows(
+      counters, count,
+      [row](int64_t i) {
+        const auto [low, high] = row(i);
+        return Row<3>{low, high, low & high};
+      },
+      shift);
+}
+
+// The most rows that a sum over one of a group's digits can have, with its padding.
+inline int64_t padded_rows(int64_t members, int64_t samples) {
+  return members + divide_up(samples, kChunkSamples) * kStep;
 }
 
 // One thread's working memory.
@@ -55,13 +64,21 @@ class alignas(64) PairCounter {
   const PanelTables& tables() const { return tables_; }
 
  private:
+  // The samples of one digit, in one chunk, that are at one level of a lead.
   struct List {
-    uint32_t start, padded, samples;
+    uint32_t start, padded;
+    int32_t shift;
   };
 
-  // Slot 0 lists each group's members. Slot 1 + i lists those of lead i at levels 1, 2 and 3.
-  List& list(int64_t slot, int64_t chunk, int group, int level) {
-    return lists_[((slot * chunks_ + chunk) * tables_.groups() + group) * 4 + level];
+  // The lists that make up one chunk of one tally.
+  struct Part {
+    uint32_t first, end;
+    int32_t samples;
+  };
+
+  // Slot 0 has each group's members. Slot 1 + i has those of lead i at levels 1, 2 and 3.
+  Part& part(int64_t slot, int64_t chunk, int group, int level) {
+    return parts_[((slot * chunks_ + chunk) * tables_.groups() + group) * 4 + level];
   }
 
   void make_lists(const Unit& unit, const Groups& groups);
@@ -73,6 +90,7 @@ class alignas(64) PairCounter {
   const int64_t chunks_;
   std::vector<uint32_t> entries_;
   std::vector<List> lists_;
+  std::vector<Part> parts_;
   Buffer<Counter> counters_;
   PanelTables tables_{};
 };

@@ -38,7 +38,9 @@ class PanelTables {
   std::vector<int64_t> context;
   int64_t lead;
   const int64_t* panel_snps;
-  Lanes<Floats> panel_notes[3];  // Statistic::notes, in the order of the tallies
+  // Examiner::notes. The panel's are in the order of the tallies.
+  Notes lead_notes;
+  Lanes<Floats> panel_notes[Notes().size()];
   int64_t panel;
   int first, end;  // the panel's SNPs that are to be paired with the lead
 
@@ -51,11 +53,12 @@ class PanelTables {
   void open(const Panels& panels, int64_t number, int64_t end_partner,
             std::span<const Notes> notes) {
     const auto snps = panels.snps(panel = number);
+    notes_ = notes;
     panel_snps = snps.data();
     panel_has_gaps = panels.has_gaps(panel);
     end = std::min<int64_t>(kLanes, end_partner - panel * kLanes);
     for (size_t i = 0; i < snps.size() && !notes.empty(); ++i) {
-      for (int n = 0; n < 3; ++n)
+      for (size_t n = 0; n < notes[0].size(); ++n)
         panel_notes[n].slice[i / kElements][i % kElements] = notes[snps[i]][n];
     }
   }
@@ -63,6 +66,7 @@ class PanelTables {
   // Turns to a lead, whose partners start at that place of the search.
   void lead_with(const Planes& planes, int64_t snp, int64_t first_partner) {
     lead = snp;
+    if (!notes_.empty()) lead_notes = notes_[snp];
     lead_has_gaps = planes.count(snp, kMissing) > 0;
     first = std::max<int64_t>(0, first_partner - panel * kLanes);
     if (lead_has_gaps) return;
@@ -109,8 +113,9 @@ class PanelTables {
     return in(tallies[group][kEveryone]) - (lead_has_gaps ? in(tallies[group][3]) : Floats{});
   }
 
-  // Calls visit(index in the panel, value) wherever the value of screen(slice) reaches `cutoff`.
-  [[gnu::always_inline]] void sift(float cutoff, auto screen, auto visit) const {
+  // Calls visit(index in the panel, value) wherever the value of screen(slice) reaches `cutoff`,
+  // and that of closer(slice) too, which is worked out only where the first lets something through.
+  [[gnu::always_inline]] void sift(float cutoff, auto screen, auto closer, auto visit) const {
     Floats values[kSlices];
     Floats highest = Floats{} - INFINITY;
     for (int slice = first / kElements; slice * kElements < end; ++slice) {
@@ -119,11 +124,16 @@ class PanelTables {
     if (!any(highest >= cutoff)) return;
     for (int slice = first / kElements; slice * kElements < end; ++slice) {
       if (!any(values[slice] >= cutoff)) continue;
+      const Floats value = lesser(closer(slice), values[slice]);
+      if (!any(value >= cutoff)) continue;
       for (int e = 0, index = slice * kElements; e < kElements; ++e, ++index) {
-        if (values[slice][e] >= cutoff && index >= first && index < end)
-          visit(index, values[slice][e]);
+        if (value[e] >= cutoff && index >= first && index < end) visit(index, value[e]);
       }
     }
+  }
+
+  [[gnu::always_inline]] void sift(float cutoff, auto screen, auto visit) const {
+    sift(cutoff, screen, [](int) { return Floats{} + INFINITY; }, visit);
   }
 
   // The counts of one combination, in the order of Groups::count for (context, panel SNP, lead).
@@ -145,6 +155,9 @@ class PanelTables {
     }
     return snps;
   }
+
+ private:
+  std::span<const Notes> notes_;
 };
 
 }  // namespace epicore

@@ -104,19 +104,22 @@ void PivotCounter::gather(int64_t pivot, const Groups& groups) {
   const uint32_t blank = panels_.blank_row();
   size_t used = 0, longest = 0;
   segments_.clear();
+  parts_.assign(1, 0);
   for (int level = 1; level <= (planes_.count(pivot, kMissing) ? kMissing : 2); ++level) {
     const Level carried(planes_, pivot, level);
-    for (int g = 0; g < groups.size(); ++g) {
-      const size_t room = used + groups.members(g) + kLanes + kListSlack + 64;
+    for (size_t digit = 0; digit < groups.digits().size(); ++digit) {
+      const auto [group, shift, members] = groups.digits()[digit];
+      const size_t room = used + members + kLanes + kListSlack + 64;
       if (carriers_.size() < room) carriers_.resize(room + room / 4);
-      const double expected =
-          1.0 * groups.members(g) * planes_.count(pivot, level) / planes_.samples();
-      const uint64_t* mask = groups.mask(g);
+      const double expected = 1.0 * members * planes_.count(pivot, level) / planes_.samples();
+      const uint64_t* mask = groups.mask(digit);
       uint32_t* begin = &carriers_[used];
       uint32_t* end =
           list_rows(begin, 0, words, expected, [=](int64_t w) { return mask[w] & carried(w); });
       std::fill_n(end, 64, blank);
-      segments_.push_back({uint32_t(used), uint32_t(end - begin)});
+      if (end > begin) segments_.push_back({uint32_t(used), uint32_t(end - begin), shift});
+      parts_.resize((level - 1) * groups.size() + group + 2);
+      parts_.back() = segments_.size();
       longest = std::max<size_t>(longest, end - begin);
       used += round_up(end - begin, 64);
     }
@@ -153,34 +156,39 @@ void PivotCounter::count(int list, int64_t lead, const GroupTallies* whole) {
     Tally &first = tables_.tallies[g][list], &second = tables_.tallies[size + g][list],
           &third = tables_.tallies[2 * size + g][list];
     const Tally* typed = &whole[g][list];
-    if (std::ssize(segments_) > 2 * size) {
-      count_segment(segments_[2 * size + g], list, lead, second);
-      count_segment({}, list, lead, third);
-      subtract(first, *typed, second, third, tables_.wide, tables_.panel_has_gaps);
+    if (std::ssize(parts_) > 2 * size + 1) {
+      count_segments(2 * size + g, list, lead, second);
+      static constexpr Tally kNobody{};
+      subtract(first, *typed, second, kNobody, tables_.wide, tables_.panel_has_gaps);
       typed = &first;
     }
-    count_segment(segments_[g], list, lead, second);
-    count_segment(segments_[size + g], list, lead, third);
+    count_segments(g, list, lead, second);
+    count_segments(size + g, list, lead, third);
     subtract(first, *typed, second, third, tables_.wide, tables_.panel_has_gaps);
   }
 }
 
-void PivotCounter::count_segment(Segment segment, int list, int64_t lead, Tally& tally) {
+void PivotCounter::count_segments(int part, int list, int64_t lead, Tally& tally) {
   const Row<2>* rows = panels_.rows(tables_.panel);
   const uint32_t* carriers = carriers_.data();
+  const bool gaps = tables_.panel_has_gaps;
   Counter counters[3];
-  if (list == kEveryone) {
-    tally.samples = segment.samples;
-    sum_rows(counters, tables_.panel_has_gaps, round_up(segment.samples, kStep), rows,
-             [own = carriers + segment.start](int64_t i) { return own[i]; });
-  } else {
+  tally.samples = 0;
+  for (uint32_t s = parts_[part]; s < parts_[part + 1]; ++s) {
+    const auto [start, samples, shift] = segments_[s];
+    if (list == kEveryone) {
+      tally.samples += samples << shift;
+      sum_rows(counters, gaps, round_up(samples, kStep), shift, rows,
+               [own = carriers + start](int64_t i) { return own[i]; });
+      continue;
+    }
     const uint64_t* low = &lead_planes_[2 * lead * words_];
-    const int64_t first = segment.start / 64, words = divide_up(segment.samples, 64);
+    const int64_t first = start / 64, words = divide_up(samples, 64);
     uint32_t* entries = entries_.data();
     uint32_t* end = list_rows(entries, first, first + words, densities_[lead][list] * words,
                               Level(low, low + words_, list));
-    tally.samples = end - entries;
-    sum_rows(counters, tables_.panel_has_gaps, pad_rows(entries, end, 64 * words_ - 1).size(), rows,
+    tally.samples += (end - entries) << shift;
+    sum_rows(counters, gaps, pad_rows(entries, end, 64 * words_ - 1).size(), shift, rows,
              [=](int64_t i) { return carriers[entries[i]]; });
   }
   tally.read(counters, tables_.wide, tables_.panel_has_gaps);

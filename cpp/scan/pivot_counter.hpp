@@ -16,9 +16,10 @@ class PivotCounter {
   void scan(const Unit& unit, const Examiner& examiner, std::span<Leaders> leaders);
 
  private:
-  // The members of one group at one of the pivot's levels. It starts on a word of `lead_planes_`.
+  // The members of one digit at one of the pivot's levels. It starts on a word of `lead_planes_`.
   struct Segment {
     uint32_t start, samples;
+    int shift;
   };
 
   void scan_leads(const Unit& unit, const Groups& groups, const Examiner& examiner,
@@ -26,7 +27,7 @@ class PivotCounter {
   void note_leads(int64_t first_lead, int64_t end_lead);
   void gather(int64_t pivot, const Groups& groups);
   void count(int list, int64_t lead, const GroupTallies* whole);
-  void count_segment(Segment segment, int list, int64_t lead, Tally& tally);
+  void count_segments(int part, int list, int64_t lead, Tally& tally);
 
   const Planes& planes_;
   const Search& search_;
@@ -37,7 +38,8 @@ class PivotCounter {
   float densities_[kMostLeads][4];                  // bits in a word, by lead and level
 
   // What follows is about the pivot's carriers alone.
-  std::vector<Segment> segments_;  // by level from 1, then group
+  std::vector<Segment> segments_;
+  std::vector<uint32_t> parts_;  // where the segments start, by level from 1, then group
   std::vector<uint32_t> carriers_, entries_;
   std::vector<uint64_t> lead_planes_;  // by lead, then plane: a bit for each of `carriers_`
   int64_t words_;

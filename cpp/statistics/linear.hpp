@@ -19,6 +19,13 @@ struct Moments {
     sum += more.sum;
     squares += more.squares;
   }
+
+  // What rounding leaves of an emptied cell is dropped.
+  void operator-=(const Moments& part) {
+    *this = count == part.count
+                ? Moments{}
+                : Moments{count - part.count, sum - part.sum, squares - part.squares};
+  }
 };
 
 // Each row stands for some samples that have the same predictors.

@@ -90,13 +90,37 @@ def test_the_screen_loses_no_leader(instruction_set, stat, snps, missing):
     y = (rng.normal(size=200) if snps == 129 else rng.lognormal(size=200)) + 2 * (X[:, 0] == 1)
     y = y if stat in QUANTITATIVE else y > np.quantile(y, 0.7)
 
-    pairs = np.array(list(combinations(range(snps), 2)))
-    merits = getattr(native.core.scan, stat)(Genotypes.pack(X)[0].planes(), y).measure(pairs, 2)[
-        "merit"
-    ]
-    ranked = list(map(tuple, pairs[np.argsort(-merits, kind="stable")].tolist()))
-    for top in (3, 200):
-        assert list(rows_of(scan(X, y, stat, top=top, threads=2))) == ranked[:top]
+    assert_screen_keeps_leaders(X, y, stat, tops=(3, 200))
+
+
+def assert_screen_keeps_leaders(X, y, stat, tops, order=2):
+    sets = np.array(list(combinations(range(X.shape[1]), order)))
+    statistic = getattr(native.core.scan, stat)(Genotypes.pack(X)[0].planes(), y)
+    merits = statistic.measure(sets, 2)["merit"]
+    ranked = list(map(tuple, sets[np.argsort(-merits, kind="stable")].tolist()))
+    for top in tops:
+        assert list(rows_of(scan(X, y, stat, order=order, top=top, threads=2))) == ranked[:top]
+
+
+@pytest.mark.parametrize("stat", ["logistic", *QUANTITATIVE])
+def test_the_screen_holds_for_near_copies_and_a_huge_main_effect(instruction_set, stat):
+    """Several chunks of samples, and columns that single precision can hardly tell apart."""
+    rng = np.random.default_rng(5)
+    X = rng.binomial(2, np.geomspace(0.002, 0.5, 40), (9000, 40)).astype(np.int8)
+    X[:, 1::2] = np.where(
+        rng.random((9000, 20)) < np.geomspace(0.3, 0.002, 20), X[:, 1::2], X[:, ::2]
+    )
+    y = rng.standard_t(2, 9000) + 30 * X[:, -1]
+    y = y if stat in QUANTITATIVE else y + 20 * rng.normal(size=9000) > 40
+    assert_screen_keeps_leaders(X, y, stat, tops=(2, 30))
+
+
+@pytest.mark.parametrize(("order", "snps"), [(3, 24), (4, 11)])
+def test_the_screen_of_qmdr_holds_above_pairs(instruction_set, order, snps):
+    rng = np.random.default_rng(order)
+    X = rng.binomial(2, rng.uniform(0.1, 0.5, snps), (500, snps)).astype(np.int8)
+    X[rng.random(X.shape) < 0.03] = -1
+    assert_screen_keeps_leaders(X, rng.lognormal(size=500), "qmdr", tops=(5,), order=order)
 
 
 def test_a_trait_of_150000_samples(instruction_set):

@@ -1,11 +1,13 @@
 // Tests of a pair's interaction on a quantitative trait: `anova` of genotypes, `linear` of dosages.
 #include "scan/examiners/case_control.hpp"
-#include "scan/examiners/pair_design.hpp"
+#include "scan/examiners/cell_fit.hpp"
 #include "scan/examiners/quantitative.hpp"
 #include "statistics/distributions.hpp"
 
 namespace epicore {
 namespace {
+
+constexpr float kRoughness = 1 + 2e-3f;  // of a screen's sums of squares
 
 class LinearTest : public QuantitativeStatistic {
  public:
@@ -24,23 +26,52 @@ class LinearTest : public QuantitativeStatistic {
     for (int i = 0; i < few; ++i) largest_squares_excess_ += squares[i] - next_square_;
   }
 
-  // An interaction explains no more than what any main-effects model leaves between the cells.
   void examine(const PanelTables& tables, Leaders& leaders) const override {
-    const Notes& lead = notes_[tables.lead];
-    const auto& needed = needed_squares(leaders.floor());
-    RoundedGrid grids[kSlices];
+    const Needed needed = needed_squares(leaders.floor());
+    const auto visit = [&](int index, float) {
+      const int64_t snps[] = {tables.panel_snps[index], tables.lead};
+      leaders.offer({test(snps, needed).merit, tables.combination(index)});
+    };
+    if (coding_ == Coding::kDosages) return sift_products(tables, needed[0], visit);
+    sift_genotypes(tables, needed, visit);
+  }
+
+  Finding measure(std::span<const int64_t> snps) const override { return test(snps, {}); }
+
+ private:
+  using Needed = std::array<float, 4>;
+
+  // The test itself, on the rounded trait.
+  void sift_products(const PanelTables& tables, float needed, auto visit) const {
+    const auto surplus = [&](int slice) {
+      const auto [counts, sums] = rounded_grid(tables, 0, slice);
+      const CellFit<Coding::kDosages> fit(tables, slice, counts, sums);
+      const Floats product = kRoughness * fit.squares(3);
+      const Floats all = product + kRoughness * (fit.squares(0) + fit.squares(1) + fit.squares(2));
+      const Floats variance =
+          least_residual(tables, slice, all, Floats{}) / (tables.typed(0, slice) + 1);
+      const Floats known = fit.is_sound() ? widened(product) - needed * variance : Floats{};
+      return fit.columns() < 4 ? Floats{} - 1 : known;
+    };
+    tables.sift(0, surplus, visit);
+  }
+
+  // An interaction explains no more than what any main-effects model leaves between the cells. The
+  // first screen tries each SNP's own effects, and the second fits them together.
+  void sift_genotypes(const PanelTables& tables, const Needed& needed, auto visit) const {
+    const Notes lead = tables.lead_notes;
     Floats variances[kSlices];
     const auto surplus = [&](int slice) {
-      const auto& [counts, sums] = grids[slice] = rounded_grid(tables, 0, slice);
+      const auto [counts, sums] = rounded_grid(tables, 0, slice);
       Floats unexplained{}, shift{}, between{}, samples{}, dropped{}, cells{};
 #pragma GCC unroll 9
       for (int cell = 0; cell < 9; ++cell) {
         const int a = cell / 3, b = cell % 3;
         const Floats count = counts[a][b], sum = sums[a][b];
-        const auto used = count >= float(smallest_cell_);
+        const auto used = count >= float(kSmallestCell);
         const Floats main = (a ? lead[a] : 0) + (b ? tables.panel_notes[b].slice[slice] : Floats{});
         const Floats excess = used ? sum - count * main : Floats{};
-        const Floats weight = used ? 1 / count : Floats{};
+        const Floats weight = used ? rough_reciprocal(count) : Floats{};
         unexplained += excess * excess * weight;
         shift += excess;
         between += sum * sum * weight;
@@ -48,34 +79,50 @@ class LinearTest : public QuantitativeStatistic {
         dropped += used ? Floats{} : count;
         cells += used ? Floats{} + 1 : Floats{};
       }
-      unexplained -= (1 - 1e-4f) * shift * shift / (samples - dropped + 1e-3f);  // the intercept
+      unexplained =
+          kRoughness * unexplained - shift * shift / (samples - dropped + 1e-3f);  // the intercept
       const Floats lost = dropped > 0 ? largest_squares_excess_ + dropped * next_square_ : Floats{};
-      variances[slice] = least_residual(tables, slice, between, lost) / (samples + 1);
+      variances[slice] = least_residual(tables, slice, kRoughness * between, lost) / (samples + 1);
       // The main effects take up at most five of the cells' degrees of freedom.
-      Floats least = Floats{} + needed[0];
-      for (int df = 2; df <= 4 && coding_ == Coding::kGenotypes; ++df) {
-        least = cells >= float(5 + df) ? Floats{} + needed[df - 1] : least;
-      }
-      return cells >= 4 ? widened(unexplained) - least * variances[slice] : Floats{} - 1;
+      return cells >= 4 ? widened(unexplained) - needed_at(needed, cells - 5) * variances[slice]
+                        : Floats{} - 1;
     };
-    tables.sift(0, surplus, [&](int index, float) {
-      const int slice = index / kElements, e = index % kElements;
-      const int64_t snps[] = {tables.panel_snps[index], tables.lead};
-      // Fit the rounded table first, which is quicker than visiting every sample.
-      Moments table[9];
-      for (int c = 0; c < 9; ++c) {
-        table[c] = {grids[slice].counts[c / 3][c % 3][e], grids[slice].sums[c / 3][c % 3][e]};
-      }
-      const PairDesign design(planes_, snps, coding_, 0);
-      const auto fit = model_of(design, table).fit(design.first_interaction());
-      if (fit.df == 0) return;
-      if (widened(Floats{} + float(fit.explained))[0] < needed[fit.df - 1] * variances[slice][e])
-        return;
-      leaders.offer({measure(snps).merit, tables.combination(index)});
-    });
+    const auto closer = [&](int slice) {
+      const auto [squares, df] = beyond_main_effects(tables, slice);
+      return widened(squares) - needed_at(needed, df) * variances[slice];
+    };
+    tables.sift(0, surplus, closer, visit);
   }
 
-  Finding measure(std::span<const int64_t> snps) const override {
+  static Floats needed_at(const Needed& needed, Floats df) {
+    Floats least = Floats{} + needed[0];
+    for (int i = 1; i < 4; ++i) least = df > float(i) ? Floats{} + needed[i] : least;
+    return least;
+  }
+
+  // At least the interaction's sum of squares, and at most its degrees of freedom.
+  [[gnu::noinline]] std::array<Floats, 2> beyond_main_effects(const PanelTables& tables,
+                                                              int slice) const {
+    auto [counts, sums] = rounded_grid(tables, 0, slice);
+    for (int cell = 0; cell < 9; ++cell) {
+      Floats &count = counts[cell / 3][cell % 3], &sum = sums[cell / 3][cell % 3];
+      sum = count >= float(kSmallestCell) ? sum : Floats{};
+      count = count >= float(kSmallestCell) ? count : Floats{};
+    }
+    const CellFit<Coding::kGenotypes> mains(tables, slice, counts, sums);
+    const Grid fitted = mains.fitted();
+    Floats squares{}, cells{};
+    for (int cell = 0; cell < 9; ++cell) {
+      const int a = cell / 3, b = cell % 3;
+      const Floats excess = sums[a][b] - counts[a][b] * fitted[a][b];
+      squares += excess * excess / greater(counts[a][b], Floats{} + 1);
+      cells += counts[a][b] > 0 ? Floats{} + 1 : Floats{};
+    }
+    return {squares, cells - mains.columns()};
+  }
+
+  // It stops, with no merit, once a statistic falls short of what is `needed`.
+  Finding test(std::span<const int64_t> snps, const Needed& needed) const {
     const PairDesign design(planes_, snps, coding_, covariates_.columns);
     const auto table = moments(snps);
     LinearModel& model = model_of(design, table.data());
@@ -87,12 +134,14 @@ class LinearTest : public QuantitativeStatistic {
 
     const double variance = fit.residual / fit.residual_df;
     found.stat = without_rounding_noise(fit.explained / fit.df / variance, 24);
+    if (found.stat * fit.df < needed[fit.df - 1]) return found;
     if (coding_ == Coding::kDosages) {
       found.effect = fit.last_effect * scale_;
       found.error = std::sqrt(variance / fit.last_precision) * scale_;
     }
     // On a skewed trait the F test alone is far too bold, and Wald's alone is so in small cells.
     const auto wald = model.robust_wald(design.first_interaction());
+    if (wald.value < needed[fit.df - 1]) return found;
     // With no least cell size, a product's variance may come from two or three samples.
     const double wald_df =
         coding_ == Coding::kDosages
@@ -105,7 +154,6 @@ class LinearTest : public QuantitativeStatistic {
     return found;
   }
 
- private:
   // Valid until this thread's next call.
   LinearModel& model_of(const PairDesign& design, const Moments* table) const {
     thread_local LinearModel model;
@@ -126,9 +174,9 @@ class LinearTest : public QuantitativeStatistic {
 
   // The explained squares, in variances, that reach the floor at 1 to 4 degrees of freedom. From
   // its mean on, chi-square has a thinner tail than F times its degrees of freedom.
-  static const std::array<float, 4>& needed_squares(double floor) {
+  static const Needed& needed_squares(double floor) {
     thread_local double known_floor = NAN;
-    thread_local std::array<float, 4> needed;
+    thread_local Needed needed;
     if (std::exchange(known_floor, floor) == floor) return needed;
     for (int df = 1; df <= 4; ++df) {
       const double value = chi_square_below(-floor, df);

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "scan/examiners/case_control.hpp"
-#include "scan/examiners/pair_design.hpp"
+#include "scan/examiners/cell_fit.hpp"
 #include "statistics/distributions.hpp"
 #include "statistics/logistic.hpp"
 
@@ -39,23 +39,30 @@ class LogisticTest : public Statistic {
   // The best main-effects model has no more deviance than any other, and an interaction cannot
   // take away more than all of it. The screen uses each SNP's own odds ratios, which come close.
   void examine(const PanelTables& tables, Leaders& leaders) const override {
-    Notes lead_odds = notes_.at(tables.lead);
+    if (notes_.empty()) throw std::logic_error("a test with covariates cannot scan");
+    Notes lead_odds = tables.lead_notes;
     for (float& odds : lead_odds) odds *= float(groups_.members(1)) / groups_.members(0);
+    const auto odds = [&](int slice, int a, int b) {
+      return lead_odds[a] * tables.panel_notes[b].slice[slice];
+    };
     const auto half_bound = [&](int slice) {
       const Grid controls = tables.grid(0, slice), cases = tables.grid(1, slice);
       Floats sum{};
 #pragma GCC unroll 9
       for (int cell = 0; cell < 9; ++cell) {
         const int a = cell / 3, b = cell % 3;
-        const Floats odds = lead_odds[a] * tables.panel_notes[b].slice[slice];
-        sum += half_deviance_bound(controls[a][b], cases[a][b], odds);
+        sum += half_deviance_bound(controls[a][b], cases[a][b], odds(slice, a, b));
       }
       return sum;
+    };
+    const auto closer = [&](int slice) {
+      return coding_ == Coding::kDosages ? half_ratio_bound(tables, slice, odds)
+                                         : Floats{} + INFINITY;
     };
     // One degree of freedom needs the least deviance, so its cutoff is safe for every pair.
     const float cutoff =
         leaders.cutoff([](double floor) { return with_slack(chi_square_below(-floor, 1) / 2); });
-    tables.sift(cutoff, half_bound, [&](int index, float half) {
+    tables.sift(cutoff, half_bound, closer, [&](int index, float half) {
       thread_local std::vector<int32_t> counts;
       tables.table(index, counts);
       const CaseControlTable table(counts);
@@ -63,8 +70,7 @@ class LogisticTest : public Statistic {
       if (coding_ == Coding::kGenotypes) {
         const double bound = 2 * (half * (1 + 1e-3) + 1e-3);
         if (-log_chi_square_tail(bound, table_df(table)) < leaders.floor()) return;
-      } else if (cutoff > 0 &&
-                 (product_separates(table, snps) || half_ratio_bound(table, snps) < cutoff)) {
+      } else if (cutoff > 0 && product_separates(table, snps)) {
         return;
       }
       leaders.offer({test(table, snps).merit, tables.combination(index)});
@@ -97,33 +103,31 @@ class LogisticTest : public Statistic {
   // A closer bound for the product term, which the one above leaves five degrees of freedom to
   // spare. By duality, the full model gains no more over the screen's than the deviance of any
   // table with the same sufficient statistics, and one Newton step gives such a table.
-  float half_ratio_bound(const CaseControlTable& table, std::span<const int64_t> snps) const {
-    const PairDesign design(planes_, snps, coding_, 0);
-    const double overall = double(groups_.members(1)) / groups_.members(0);
-    thread_local Cholesky information;
-    information.reset(4);
-    double odds[9], expected[9], weights[9], rows[9][4], step[4] = {};
+  [[gnu::noinline]] static Floats half_ratio_bound(const PanelTables& tables, int slice,
+                                                   auto odds) {
+    const Grid controls = tables.grid(0, slice), cases = tables.grid(1, slice);
+    Grid weights, excess;
+#pragma GCC unroll 9
     for (int cell = 0; cell < 9; ++cell) {
-      std::ranges::copy(design.row(cell), rows[cell]);
-      odds[cell] = overall * notes_[snps[0]][cell % 3] * notes_[snps[1]][cell / 3];
-      const double control_share = 1 / (1 + odds[cell]);
-      expected[cell] = table.total(cell) * odds[cell] * control_share;
-      weights[cell] = expected[cell] * control_share;
-      information.add_square(rows[cell], weights[cell]);
-      for (int i = 0; i < 4; ++i) step[i] += (table.cases(cell) - expected[cell]) * rows[cell][i];
+      const int a = cell / 3, b = cell % 3;
+      const Floats own = odds(slice, a, b), control_share = 1 / (1 + own);
+      weights[a][b] = (controls[a][b] + cases[a][b]) * own * control_share * control_share;
+      excess[a][b] = (cases[a][b] - controls[a][b] * own) * control_share;
     }
-    information.factor();
-    information.solve(step);
-    float sum = 0;
+    const CellFit<Coding::kDosages> fit(tables, slice, weights, excess);
+    const Grid step = fit.fitted();
+    Floats sum{}, fewest{};
+#pragma GCC unroll 9
     for (int cell = 0; cell < 9; ++cell) {
-      const double cases =
-          expected[cell] + weights[cell] * std::inner_product(step, step + 4, rows[cell], 0.0);
-      const double controls = table.total(cell) - cases;
-      if (cases < 0 || controls < 0) return INFINITY;
-      sum += half_deviance_bound(Floats{} + float(controls), Floats{} + float(cases),
-                                 Floats{} + float(odds[cell]))[0];
+      const int a = cell / 3, b = cell % 3;
+      const Floats moved = weights[a][b] * step[a][b] - excess[a][b];
+      const Floats own_cases = cases[a][b] + moved, own_controls = controls[a][b] - moved;
+      fewest = lesser(fewest, lesser(own_cases, own_controls));
+      sum += half_deviance_bound(greater(own_controls, Floats{}), greater(own_cases, Floats{}),
+                                 odds(slice, a, b));
     }
-    return sum;
+    // A cell that is fitted exactly may fall below 0 by rounding alone.
+    return fit.is_sound() & (fewest >= -1e-4f) ? sum : Floats{} + INFINITY;
   }
 
   Finding test(const CaseControlTable& table, std::span<const int64_t> snps) const {
@@ -194,6 +198,7 @@ class LogisticTest : public Statistic {
           std::ranges::all_of(effects, [](double log) { return std::abs(log) < 6; });
       for (int level = 0; level < 3; ++level)
         notes_[snp][level] = usable ? std::exp(effects[level]) : 1;
+      note_dosages(planes_, snp, notes_[snp]);
     }
   }
 

@@ -62,6 +62,14 @@ class PairDesign {
   int first_main_;
 };
 
+// A regression's last two notes are the centred dosages of levels 1 and 2.
+inline constexpr int kDosageNotes = 3;
+
+inline void note_dosages(const Planes& planes, int64_t snp, Notes& notes) {
+  for (int level : {1, 2})
+    notes[kDosageNotes + level - 1] = PairDesign::centred_dosage(planes, snp, level);
+}
+
 // A SNP's main effect on its own, at each level: the levels' values themselves, or for dosages the
 // weighted straight line through them.
 inline std::array<double, 3> main_effect(const Planes& planes, int64_t snp, Coding coding,

@@ -42,6 +42,7 @@ class Qmdr : public QuantitativeStatistic {
 
   // Two pooled groups explain no more than all the cells do.
   void examine(const PanelTables& tables, Leaders& leaders) const override {
+    Floats per_variance[kSlices];
     const auto most_squared_t = [&](int slice) {
       Floats between{}, samples{};
       for (int context = 0; context * groups_.size() < tables.groups(); ++context) {
@@ -53,15 +54,18 @@ class Qmdr : public QuantitativeStatistic {
           samples += count;
         }
       }
-      return widened(between) * samples / least_residual(tables, slice, between, Floats{});
+      per_variance[slice] = samples / least_residual(tables, slice, between, Floats{});
+      return widened(between) * per_variance[slice];
     };
-    tables.sift(with_slack(std::pow(std::max(0.0, leaders.floor()), 2)), most_squared_t,
-                [&](int index, float) {
-                  const Combination snps = tables.combination(index);
-                  const std::vector<int64_t> chosen(snps.begin(),
-                                                    snps.begin() + tables.context.size() + 2);
-                  leaders.offer({student_t(moments(chosen)), snps});
-                });
+    const auto closer = [&](int slice) {
+      return widened(best_split(tables, slice)) * per_variance[slice];
+    };
+    const float cutoff = with_slack(std::pow(std::max(0.0, leaders.floor()), 2));
+    tables.sift(cutoff, most_squared_t, closer, [&](int index, float) {
+      const Combination snps = tables.combination(index);
+      const std::vector<int64_t> chosen(snps.begin(), snps.begin() + tables.context.size() + 2);
+      leaders.offer({student_t(moments(chosen)), snps});
+    });
   }
 
   Finding measure(std::span<const int64_t> snps) const override {
@@ -74,12 +78,43 @@ class Qmdr : public QuantitativeStatistic {
   }
 
  private:
+  // The most squares that any two groups of the rounded table's cells explain. The best split is at
+  // some cell's mean. Trying each takes the square of the cells, which pays up to order 3.
+  [[gnu::noinline]] Floats best_split(const PanelTables& tables, int slice) const {
+    constexpr int kMostCells = 27;
+    const int cells = 9 * tables.groups() / groups_.size();
+    if (cells > kMostCells) return Floats{} + INFINITY;
+    Floats counts[kMostCells], sums[kMostCells], means[kMostCells], samples{}, total{};
+    for (int first = 0; first < cells; first += 9) {
+      const RoundedGrid grid = rounded_grid(tables, first / 9, slice);
+      for (int c = 0; c < 9; ++c) {
+        samples += counts[first + c] = grid.counts[c / 3][c % 3];
+        total += sums[first + c] = grid.sums[c / 3][c % 3];
+      }
+    }
+    const Floats mean = total / greater(samples, Floats{} + 1);
+    for (int c = 0; c < cells; ++c) {
+      sums[c] -= counts[c] * mean;
+      means[c] = sums[c] / greater(counts[c], Floats{} + 1);
+    }
+    Floats best{};
+    for (int lowest = 0; lowest < cells; ++lowest) {
+      Floats count{}, sum{};
+      for (int c = 0; c < cells; ++c) {
+        count = means[c] >= means[lowest] ? count + counts[c] : count;
+        sum = means[c] >= means[lowest] ? sum + sums[c] : sum;
+      }
+      best = greater(best, sum * sum * samples / greater(count * (samples - count), Floats{} + 1));
+    }
+    return best;
+  }
+
   static double student_t(std::span<const Moments> table) {
     Moments all, high, low;
     for (const Moments& cell : table) all += cell;
     if (all.count < 3) return NAN;
     for (const Moments& cell : table)
-      (cell.count && cell.mean() > all.mean() + 1e-12 ? high : low) += cell;
+      (cell.count && cell.mean() > all.mean() + 1e-9 ? high : low) += cell;
     if (high.count == 0) return 0;
     const double within = high.squares_around(high.mean()) + low.squares_around(low.mean());
     const double variance = std::max(within, 1e-12 * all.count) / (all.count - 2);

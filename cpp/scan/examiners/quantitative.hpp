@@ -1,8 +1,8 @@
 // What the statistics of a quantitative trait share.
 //
-// Row sums can only count, so for screening the trait is rounded to a few binary digits, and the
-// samples that have each digit set are a group. Any sum of squares is the squared length of a
-// projection, so its root is off by no more than the length of all the rounding errors.
+// Row sums can only count, so for screening the trait is rounded to whole steps, and a sample
+// counts in a group once for each step. Any sum of squares is the squared length of a projection,
+// so its root is off by no more than the length of all the rounding errors.
 #pragma once
 
 #include "scan/examiners/statistics.hpp"
@@ -34,12 +34,10 @@ class QuantitativeStatistic : public Statistic {
     RoundedGrid grid{tables.grid(first, slice), {}};
     for (int group = 1; group < groups_.size(); ++group) {
       const Grid counts = tables.grid(first + group, slice);
-      const float place = step_ * (1 << (group - 1));
+      const float place = places_[group];
 #pragma GCC unroll 9
       for (int c = 0; c < 9; ++c) grid.sums[c / 3][c % 3] += place * counts[c / 3][c % 3];
     }
-#pragma GCC unroll 9
-    for (int c = 0; c < 9; ++c) grid.sums[c / 3][c % 3] += lowest_ * grid.counts[c / 3][c % 3];
     return grid;
   }
 
@@ -52,7 +50,7 @@ class QuantitativeStatistic : public Statistic {
   // The least that the squares within the cells can be. `between` is the rounded trait's sum of
   // sum^2 / count, and `lost` bounds the squares of any samples left out besides missing calls.
   Floats least_residual(const PanelTables& tables, int slice, Floats between, Floats lost) const {
-    float left = planes_.samples() * (1 - 1e-5f) - notes_[tables.lead][kLostSquares];
+    float left = planes_.samples() * (1 - 1e-5f) - tables.lead_notes[kLostSquares];
     for (int64_t snp : tables.context) left -= notes_[snp][kLostSquares];
     const Floats least =
         left - tables.panel_notes[kLostSquares].slice[slice] - lost - widened(between);
@@ -61,18 +59,22 @@ class QuantitativeStatistic : public Statistic {
 
   // Exact, and in the order of Groups::count.
   std::vector<Moments> moments(std::span<const int64_t> snps) const;
-  Moments moments_at(int64_t snp, int level) const;
-
   void note_main_effects(Coding coding);
 
   std::vector<double> trait_;  // with mean 0 and variance 1
   double scale_;               // its standard deviation before that
 
  private:
-  Moments moments_of(double expected, auto word) const;
+  void round_trait();
+  Moments moments_of(const uint64_t* mask, double expected) const;
+  void tabulate(std::span<const int64_t> snps, uint64_t* mask, const Moments& whole,
+                Moments* table) const;
 
   Groups everyone_;
-  float lowest_, step_, radius_;
+  Moments all_;
+  std::vector<std::array<Moments, 4>> by_level_;  // of each SNP
+  std::vector<float> places_;                     // what a count in each group adds to a sum
+  float radius_;
 };
 
 }  // namespace epicore
