@@ -41,6 +41,38 @@ def test_format_1_opens(tmp_path):
     np.testing.assert_equal(loaded["score"], [0.25, np.nan])
 
 
+def test_a_table_that_a_spreadsheet_saved_again_opens(result, tmp_path):
+    result.save(path := tmp_path / "out.csv")
+    text = path.read_text().replace("True", "TRUE").replace("False", "FALSE")
+    path.write_text(text + "\n", encoding="utf-8-sig", newline="\r\n")
+    assert repr(Result.load(path)) == repr(result)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new", "message"),
+    [
+        ("", b"score", b"Score", "line 1: the header is not"),
+        ("", b"\t7\tTrue\n", b"", "line 10: 2 cells, but the header has 4"),
+        ("", b"0.333", b"0,333", "line 2: '0,3+' is no value for the column 'score'"),
+        ("", b"\t7\t", b"\t" + b"9" * 20 + b"\t", "line 10: '9+' is no value"),
+        ("", b"True", b"WAHR", "line 2: 'WAHR' is no value"),
+        ("", b"rs1", b'"rs1', "a quote is misplaced"),
+        ("", b"rs1", b"\xe9", "not UTF-8"),
+        ("", b"snp", b"\x1f\x8b", "gzip data is cut off or damaged"),
+        (".json", b"\n}", b"", "json is cut off or damaged"),
+        (".json", b'"columns"', b'"other"', "json is cut off or damaged"),
+        (".json", b'"f"', b"[]", "json is cut off or damaged"),
+        (".json", b'"format": 1', b'"format": 2', "epicore 0.1.0; upgrade"),
+    ],
+)
+def test_a_damaged_result_is_refused(result, tmp_path, suffix, old, new, message):
+    result.save(tmp_path / "out.tsv")
+    path = tmp_path / f"out.tsv{suffix}"
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        Result.load(tmp_path / "out.tsv")
+
+
 def test_a_name_cannot_become_a_spreadsheet_formula(result, tmp_path):
     result.save(tmp_path / "out.tsv")
     lines = (tmp_path / "out.tsv").read_text().splitlines()

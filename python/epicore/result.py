@@ -16,7 +16,8 @@ from epicore.errors import InputError
 from epicore.io import result_table
 from epicore.io.atomic import replacing
 from epicore.io.paths import PathLike
-from epicore.io.text import open_as_named, separator_for
+from epicore.io.result_table import printable
+from epicore.io.text import open_as_named, open_text, separator_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 ROWS_SHOWN = 10
+KINDS = tuple("biufcmMOSTUV")  # NumPy's
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,17 +105,34 @@ class Result:
     @classmethod
     def load(cls, path: PathLike) -> Result:
         """Open what `save` or `-o` wrote. Arrays among the details come back as lists."""
-        record = json.loads(sidecar_of(path).read_text(encoding="utf-8"))
-        if record.pop("format") > FORMAT_VERSION:
-            raise InputError(f"{path} was written by epicore {record['version']}; upgrade to it")
-        with open_as_named(Path(path), "r") as stream:
-            columns = result_table.read(stream, record.pop("columns"), separator_for(Path(path)))
+        record = _read_record(path)
+        with open_text(path, newline="") as stream:
+            kinds, separator = record.pop("columns"), separator_for(Path(path))
+            columns = result_table.read(stream, kinds, separator, os.fspath(path))
         details = record.pop("details")
         return cls(columns, record, details)
 
 
 def sidecar_of(path: PathLike) -> Path:
     return Path(f"{os.fspath(path)}.json")
+
+
+def _read_record(path: PathLike) -> dict[str, Any]:
+    """What is in the .json beside `path`, without the number of its format."""
+    try:
+        record = json.loads(sidecar_of(path).read_bytes())
+    except (ValueError, RecursionError):
+        record = None
+    match record:
+        case {"format": int(format), "version": str(version)} if format > FORMAT_VERSION:
+            raise InputError(f"{path} was written by epicore {printable(version)}; upgrade to it")
+        case {"format": int(format), "columns": dict(kinds), "details": dict()} if (
+            format <= FORMAT_VERSION and kinds and all(kind in KINDS for kind in kinds.values())
+        ):
+            return {key: value for key, value in record.items() if key != "format"}
+    raise InputError(
+        f"{sidecar_of(path)} is cut off or damaged; copy it again, or repeat the analysis"
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epicore import native
+from epicore.data.words import listed, shown
+from epicore.errors import InputError
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -31,11 +33,32 @@ def write(columns: Columns, stream: TextIO, separator: str = "\t") -> None:
 
 
 def read(
-    stream: TextIO, kinds: Mapping[str, str], separator: str = "\t"
+    stream: TextIO, kinds: Mapping[str, str], separator: str = "\t", source: str = "the table"
 ) -> dict[str, NDArray[Any]]:
     """The inverse of `write`, given each column's NumPy kind."""
-    header, *rows = csv.reader(stream, delimiter=separator)
-    return {name: _values([row[i] for row in rows], kinds[name]) for i, name in enumerate(header)}
+    reader = csv.reader(stream, delimiter=separator, strict=True)
+
+    def fault(line: int, text: str) -> InputError:
+        return InputError(f"{source}, line {line}: {text}; give the table as epicore wrote it")
+
+    try:
+        header = next(reader, [])
+        rows = [(reader.line_num, row) for row in reader if row]
+    except csv.Error:
+        raise fault(reader.line_num, "a quote is misplaced, or a cell is too long") from None
+    if sorted(header) != sorted(kinds):
+        raise fault(1, f"the header is not that of the .json ({listed(list(kinds))})")
+    for line, row in rows:
+        if len(row) != len(header):
+            raise fault(line, f"{len(row)} cells, but the header has {len(header)}")
+    columns = {}
+    for i, name in enumerate(header):
+        kind = kinds[name]
+        if (values := _values([row[i] for _, row in rows], kind)) is None:
+            line, row = next(one for one in rows if _values([one[1][i]], kind) is None)
+            raise fault(line, f"{shown(row[i])} is no value for the column {shown(name)}")
+        columns[name] = values
+    return columns
 
 
 def aligned(columns: Columns) -> str:
@@ -68,11 +91,15 @@ def _storable(values: NDArray[Any]) -> NDArray[Any]:
     return np.array([str(value) for value in values.tolist()], str)
 
 
-def _values(cells: list[str], kind: str) -> NDArray[Any]:
-    if kind == "f":
-        return np.array([np.nan if cell == NOT_AVAILABLE else float(cell) for cell in cells])
-    if kind in "iu":
-        return np.array(cells, np.int64)
-    if kind == "b":
-        return np.array([cell == "True" for cell in cells], bool)
+def _values(cells: list[str], kind: str) -> NDArray[Any] | None:
+    """None unless every cell is of that kind."""
+    try:
+        if kind == "f":
+            return np.array([np.nan if cell == NOT_AVAILABLE else float(cell) for cell in cells])
+        if kind in "iu":
+            return np.array(cells, np.int64)
+        if kind == "b":  # a spreadsheet saves True as TRUE
+            return np.array([("false", "true").index(cell.lower()) for cell in cells], bool)
+    except (ValueError, OverflowError):
+        return None
     return np.array([cell.removeprefix("'") for cell in cells], str)

@@ -20,13 +20,13 @@ LONGEST_LINE = 200_000_000
 
 
 @contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
-    """UTF-8 text without its byte-order mark, in which every line ends in "\\n" alone."""
+def open_text(path: PathLike, newline: str | None = None) -> Iterator[TextIO]:
+    """UTF-8 text without its byte-order mark. By default every line ends in "\\n" alone."""
     with Path(path).open("rb") as raw:
         require_last_block(raw, path)
         stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         try:
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            with io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline) as text:
                 yield text
         except UnicodeDecodeError as error:
             raise not_text(path) from error
