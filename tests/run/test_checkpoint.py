@@ -96,6 +96,21 @@ def test_a_cut_off_checkpoint_is_refused(saved):
         epicore.scan(X, y, checkpoint=path)
 
 
+@pytest.mark.parametrize(
+    ("mark", "offset", "byte"),
+    [(b"PK\1\2", 8, 1), (b"PK\1\2", 10, 8), (b"PK\5\6", 19, 127), (b"'shape': (5000", 10, 49)],
+    ids=["encrypted", "compressed", "offset", "shorter array"],
+)
+def test_a_checkpoint_with_one_wrong_byte_is_refused(tmp_path, mark, offset, byte):
+    path = tmp_path / "saved"
+    checkpoint.Checkpoint(path, "job", None).note(1, lambda: (np.arange(5000),), now=True)
+    data = bytearray(path.read_bytes())
+    data[data.index(mark) + offset] = byte
+    path.write_bytes(data)
+    with pytest.raises(epicore.InputError, match="remove it"):
+        checkpoint.Checkpoint(path, "job", None)
+
+
 def test_format_1_resumes(tmp_path):
     """A change to the identity or the layout needs a new format number, and a way in for this."""
     identity = "58f5cba879bd906f699f1b094154a5a613b88371e3ed8b523f8c7162cb9b07e6"

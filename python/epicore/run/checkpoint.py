@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,8 @@ FORMAT_VERSION = 1
 SECONDS_BETWEEN_SAVES = 5.0
 WORK_PER_SAVE = 100  # times as long as saving takes
 SECONDS_WORTH_KEEPING = 0.5  # a quicker job is simply done again
+# zipfile raises the last two for a wrong offset or flag.
+DAMAGE = (zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError, OSError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -109,24 +111,34 @@ class Checkpoint:
     def _read(self) -> dict[int, Saved]:
         if not self._path.exists():
             return {}
-        try:
-            with np.load(self._path) as stored:
-                index = json.loads(str(stored["index"]))
-                jobs = {
-                    int(job): Saved(
-                        label, units, done, tuple(stored[f"{job}.{i}"] for i in range(arrays))
-                    )
-                    for job, (label, units, done, arrays) in index["jobs"].items()
-                }
-        except (zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError) as error:
-            raise InputError(f"{self._path} is not a whole checkpoint; remove it") from error
-        if index["format"] > FORMAT_VERSION:
+        with self._path.open("rb") as stream:
+            try:
+                format, identity, jobs = _unpack(stream)
+            except DAMAGE as error:
+                raise InputError(f"{self._path} is not a whole checkpoint; remove it") from error
+        if format > FORMAT_VERSION:
             raise InputError(f"{self._path} is from a later epicore; upgrade, or remove it")
-        if index["identity"] != self._digest:
+        if identity != self._digest:
             log.info("%s is from other data or options, so starting afresh", self._path)
             return {}
         log.info("going on from %s", self._path)
         return jobs
+
+
+def _unpack(stream: BinaryIO) -> tuple[int, str, dict[int, Saved]]:
+    """A checkpoint's format, identity and jobs."""
+    # NumPy trusts an array's header, and a damaged one can end the reading before the checksum.
+    with zipfile.ZipFile(stream) as archive:
+        if any(member.compress_type for member in archive.infolist()) or archive.testzip():
+            raise zipfile.BadZipFile
+    stream.seek(0)
+    with np.load(stream) as stored:
+        index = json.loads(str(stored["index"]))
+        jobs = {
+            int(job): Saved(label, units, done, tuple(stored[f"{job}.{i}"] for i in range(arrays)))
+            for job, (label, units, done, arrays) in index["jobs"].items()
+        }
+    return int(index["format"]), index["identity"], jobs
 
 
 def _feed(update: Callable[[Any], None], value: Any) -> None:
