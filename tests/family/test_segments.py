@@ -98,6 +98,17 @@ def test_faults_are_named(read, segments, pairs, message):
         read(segments, pairs)
 
 
+@pytest.mark.parametrize("end", ["1e9", "1e308"])
+def test_a_segment_beyond_any_chromosome_is_refused(read, end):
+    with pytest.raises(InputError, match=r"line 4: .* is beyond any chromosome"):
+        read(KING.replace("4.1", end), "a b\n")
+
+
+def test_a_failed_formula_among_the_pairs_is_no_comment(read):
+    with pytest.raises(InputError, match="line 2: #N/A is a spreadsheet's error"):
+        read(KING, "a b\n#N/A y\n")
+
+
 LOOK_UPS = {
     "king.segments.gz": lambda f: (f[1], f[3], f[5], f[6], f[7], int(f[4][-1]), 1),
     "ibis_ibd2.seg": lambda f: (*(n.split(":")[1] for n in f[:2]), f[2], *f[6:8], int(f[5][-1]), 1),

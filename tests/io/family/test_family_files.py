@@ -138,3 +138,9 @@ def test_all_pairs_need_no_affection_status(run):
 def test_faults_are_named(run, changes, message):
     with pytest.raises(InputError, match=message):
         run(changes)
+
+
+def test_a_locus_file_with_an_absurd_distance_gives_no_map(run):
+    loci = LINKAGE_LOCI.format(classes="1\n0 0 1").replace("0.09063462", "1e18")
+    with pytest.raises(InputError, match="give --map"):
+        run({"dat": loci, "map": None}, grid=1)

@@ -24,6 +24,7 @@ def read(tmp_path):
         "CHR MARKER SEX_AVERAGED_POS FEMALE_POS MALE_POS\n1 a 0 0 0\n2 b 22.5 30 15\n",
         "#Chr Genpos Marker Physpos Nr\n01 0 a\n02 22.5 b\n",
         "snp,chr,pos,cM\na,1,100,0\nb,2,200,22.5\n",
+        "1.0 a 0.0\n2.0 b 22.5\n",
         "1;a;0\n2;b;22,5\n",
         "1\ta\t0\n2\tb\t22,5\n",
         "1 a 0 100\n2 b 22.5 200\n",
@@ -44,6 +45,10 @@ def test_markers_without_a_place(read):
     np.testing.assert_equal(placed.positions, [5] + [np.nan] * 4)
 
 
+def test_a_chromosome_of_more_digits_than_int_takes(read):
+    assert is_autosome(read("9" * 5000 + " a 0\n").loci.chromosomes).all()
+
+
 def test_chromosomes():
     assert is_autosome(np.array(["1", "23", "X", "MT"])).tolist() == [True, False, False, False]
     assert is_autosome(np.array(["23", "29", "X"])).tolist() == [True, True, False]
@@ -54,6 +59,8 @@ def test_chromosomes():
     ("text", "message"),
     [
         ("", "no markers"),
+        ("1 a 0\n1 b -1e308\n", "line 2: '-1e308' is beyond any chromosome"),
+        ("1 a 0 5\n1 b 0 1e18\n", "line 2: '1e18' is beyond any chromosome"),
         ("1 a 0\n1 b\n1 c 2\n1 d 3\n", "line 2: 2 fields"),
         ("1 a 0\n1 b near\n", "line 2: the position is 'near'"),
         ("1 a 0\n1 a 5\n", "a is at two places"),

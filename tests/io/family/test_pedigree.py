@@ -84,6 +84,7 @@ def test_linkage_keeps_the_pairs_whose_sharing_varies(read):
     ("text", "message"),
     [
         ("", "no people"),
+        (SIBS + "#REF! 5 1 2 1 2\n", "line 5: #REF! is a spreadsheet's error"),
         (SIBS + "1 4 1 2 2 2\n", "two rows for 4"),
         ("1 1 2 3 1 2\n1 2 1 4 1 2\n", "own ancestor"),
         ("1 1 0 0\n", "line 1: 4 fields"),
@@ -94,3 +95,7 @@ def test_linkage_keeps_the_pairs_whose_sharing_varies(read):
 def test_faults_are_named(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_zygosity_of_any_length(read):
+    assert len(read(SIBS.replace("\n", f" {'2' * 5000}\n"), "A disease\nZ twin\n")) == 4

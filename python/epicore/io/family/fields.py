@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from epicore.data.words import shown
 from epicore.errors import InputError
 from epicore.io.text import open_text, read_lines
 
@@ -11,6 +12,8 @@ Row = tuple[int, list[str]]  # a line's number and its fields
 
 LINES_ABOVE_HEADER = 20
 LETTERS_AT_A_TIME = 1 << 16
+FARTHEST_CM = 20_000  # or Mb. A grid out to a mistyped position would fill the memory.
+SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#DIV/0!"}
 NO_ALLELE = {"0", "-9", "-", ".", "?", "X", "N", "NA"}
 
 
@@ -48,6 +51,14 @@ def split_header(
     return header, [row for row in rows if not row[1][0].startswith("#")]
 
 
+def require_named(fields: list[str], path: Path, line: int) -> None:
+    """A failed formula at the start of a line would otherwise pass for a comment."""
+    if fields[0] in SPREADSHEET_ERRORS:
+        raise InputError(
+            f"{path}, line {line}: {fields[0]} is a spreadsheet's error; give the name"
+        )
+
+
 def as_number(field: str) -> float:
     """NaN for anything but a finite number."""
     try:
@@ -61,6 +72,10 @@ def parse_number(field: str, what: str, path: Path, line: int) -> float:
     if math.isnan(value := as_number(field)):
         raise InputError(f"{path}, line {line}: {what} is {field!r}; give a number")
     return value
+
+
+def too_far(field: str, path: Path, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: {shown(field)} is beyond any chromosome; correct it")
 
 
 def allele_name(word: str) -> str:

@@ -14,11 +14,13 @@ from epicore.data.chromosomes import chromosome_name
 from epicore.data.sharing import Loci
 from epicore.errors import InputError
 from epicore.io.family.fields import (
+    FARTHEST_CM,
     Row,
     as_number,
     parse_number,
     rows_of,
     split_header,
+    too_far,
 )
 from epicore.io.paths import PathLike
 from epicore.provenance import log
@@ -79,6 +81,9 @@ def read_map(path: PathLike) -> GeneticMap:
     if bases is not None:
         unplaced |= bases < 0  # PLINK's mark for a variant to leave out
     loci = Loci(names, chromosomes, np.where(unplaced, np.nan, positions))
+    if (far := np.abs(loci.positions) > FARTHEST_CM).any():
+        line, fields = rows[row := far.argmax()]
+        raise too_far(fields[columns["cM" if abs(given[row]) > 0 else "bases"]], path, line)
     heading = header[columns["cM"]] if header and "cM" in columns else ""
     return GeneticMap(path, loci, bases, heading.startswith(("kosambi", "mapk")))
 
@@ -141,7 +146,7 @@ def _centimorgans(path: Path, given: Floats, bases: Floats | None) -> Floats:
     if largest == 0:
         log.info("%s has no cM, so 1 Mb is taken as 1 cM; --map gives a genetic map", path)
         return bases / BASES_PER_CM
-    span, megabases = largest - np.nanmin(given), np.ptp(np.nan_to_num(bases)) / 1e6
+    span, megabases = largest - np.nanmin(given), np.ptp(np.nan_to_num(bases) / 1e6)
     if largest < 10 and megabases > 10 and span < MOST_MORGANS_PER_MB * megabases:
         log.info("%s spans %g in %.0f Mb, so it is read as Morgans", path, span, megabases)
         return np.round(given * 100, 10)

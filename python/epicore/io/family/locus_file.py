@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 
 from epicore.errors import InputError
-from epicore.io.family.fields import as_number, lines_of
+from epicore.io.family.fields import FARTHEST_CM, as_number, lines_of
 
 # For each marker's name in lower case, the frequency of each allele.
 Frequencies = dict[str, dict[str, float]]
@@ -142,6 +142,8 @@ class _LinkageFile:
         if sexes_differ or not ranks or min(gaps, default=0) < 0:
             return {}
         between = gaps[ranks[0] : ranks[-1]]
+        if sum(between) > FARTHEST_CM:
+            return {}
         if max(between, default=0) <= 0.5:  # else they are cM already, as GENEHUNTER allows
             between = [-50 * math.log(max(1 - 2 * theta, 1e-9)) for theta in between]
         places = (round(place, 6) for place in accumulate(between, initial=0.0))

@@ -11,7 +11,7 @@ import numpy as np
 from epicore.data.pedigree import Pedigree, Person
 from epicore.data.sharing import RELATIONSHIPS, Pairs, relationship_name
 from epicore.errors import InputError
-from epicore.io.family.fields import Row, rows_of, split_header
+from epicore.io.family.fields import Row, require_named, rows_of, split_header
 from epicore.io.family.pedigree import PEDIGREE_SUFFIXES, read_pedigree
 from epicore.io.paths import PathLike, suffix_of
 from epicore.provenance import Origin
@@ -45,7 +45,10 @@ def read_pairs(
 
 
 def _read_list(path: Path, sharing: str) -> tuple[Pairs, Origin]:
-    columns, rows = _layout(rows_of(path))
+    rows = rows_of(path)
+    for line, fields in rows:
+        require_named(fields, path, line)
+    columns, rows = _layout(rows)
     found: dict[tuple[str, ...], tuple[str, ...]] = {}
     repeats = []
     for line, fields in rows:

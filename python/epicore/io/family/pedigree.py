@@ -11,7 +11,7 @@ import numpy as np
 
 from epicore.data.pedigree import ADDED, Pedigree, Person
 from epicore.errors import InputError
-from epicore.io.family.fields import LINES_ABOVE_HEADER, allele_name, lines_of
+from epicore.io.family.fields import LINES_ABOVE_HEADER, allele_name, lines_of, require_named
 from epicore.io.family.locus_file import Layout, read_layout
 from epicore.io.paths import PathLike, beside, suffix_of
 from epicore.provenance import Origin, log
@@ -102,6 +102,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         n for n, (_, row) in enumerate(top) if "".join(row[4:5]).lower() in ("sex", "gender")
     ]
     for line, fields in chain(top[max(headers, default=-1) + 1 :], rows):
+        require_named(fields, path, line)
         if fields[0].startswith("#"):
             continue
         if len(fields) == 1 and fields[0].lower() == "end":
@@ -120,7 +121,7 @@ def _leading_fields(text: str, count: int) -> list[str]:
 
 
 def _is_identical(zygosity: str) -> bool:
-    return zygosity.upper() in ("M", "MZ") or (zygosity.isdecimal() and int(zygosity) % 2 == 1)
+    return zygosity.upper() in ("M", "MZ") or (zygosity.isdecimal() and int(zygosity[-1]) % 2 == 1)
 
 
 def _without_twins(people: list[Person], twins: list[dict[int, int]], origin: Origin) -> Pedigree:

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from epicore.data.chromosomes import chromosome_name
 from epicore.errors import InputError
-from epicore.io.family.fields import LINES_ABOVE_HEADER, lines_of, parse_number
+from epicore.io.family.fields import (
+    FARTHEST_CM,
+    LINES_ABOVE_HEADER,
+    lines_of,
+    parse_number,
+    too_far,
+)
 
 KING_COLUMNS = ("fid1", "id1", "fid2", "id2", "ibdtype", "chr", "startmb", "stopmb")
 
@@ -43,7 +49,7 @@ def segment_program(path: Path) -> str | None:
 
 def _is_span(start: str, end: str) -> bool:
     """Tells base pairs from the alleles of a short line in a pedigree file."""
-    return start.isdecimal() and end.isdecimal() and int(end) - int(start) > 1000
+    return start.isdecimal() and end.isdecimal() and float(end) - float(start) > 1000
 
 
 def read_segments(path: Path, program: str) -> Iterator[Segment]:
@@ -84,6 +90,8 @@ def _segment(program: str, fields: list[str], path: Path, line: int) -> Segment:
         end = parse_number(fields[place + 1], "the end", path, line) / unit
         if end < start:
             raise InputError(f"{path}, line {line}: the segment ends before it starts; correct it")
+        if max(-start, end) > FARTHEST_CM:
+            raise too_far(fields[place + (end > FARTHEST_CM)], path, line)
         return start, end
 
     if program == "KING":
