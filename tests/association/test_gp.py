@@ -111,6 +111,8 @@ def test_scores_are_matched_by_name_and_the_unscored_come_last(tmp_path, text):
         ("x 1\ny 2\n", "none of the SNPs"),
         ("a 1\na 2\n", "line 2.*another score"),
         ("snp score\na 1\nb high\n", "line 3.*not a number"),
+        ("a 1e200\nb 1\n", "rescale them"),
+        ("a 1e-320\nb 0\n", "rescale them"),
         ("snp p\na 0.01\n", "lower is better"),
         ("a 1 2\nb 3 4\n", "snp and score"),
     ],

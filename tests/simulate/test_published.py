@@ -65,6 +65,7 @@ def test_the_command_writes_a_study_with_its_alleles(tmp_path):
         (COUNTS + "rs1,TT,1,1\n", "line 7, column genotype: 'TT' is not one of three"),
         (COUNTS + "rs2,CT+TT,1,1\n", "is not one of three genotypes of 'rs2'"),
         (COUNTS + "rs3,AA,5,0\n", "'rs3' has no controls"),
+        (HEADER + "rs1,AA,1e308,5\n", "line 2, column cases: give a count"),
         (HEADER + ",AA,5,5\n", "line 2, column snp: the first SNP has no name"),
     ],
 )

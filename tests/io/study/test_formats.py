@@ -1,3 +1,4 @@
+import gzip
 import shutil
 from pathlib import Path
 
@@ -232,3 +233,11 @@ def test_outside_vcf_files(data):
             for site in cyvcf2.VCF(str(path))
         ]
         assert epicore.read(path).X.T.tolist() == expected, path
+
+
+def test_a_bcf_with_a_name_that_is_not_utf_8_is_refused(made):
+    save_as("t.bcf", made)
+    plain = gzip.decompress(Path("t.bcf").read_bytes())
+    Path("t.bcf").write_bytes(plain.replace(b"FORMAT\ts", b"FORMAT\t\xe9"))
+    with pytest.raises(InputError, match="name is not UTF-8"):
+        epicore.read("t.bcf")

@@ -16,6 +16,7 @@ from epicore.result import Result
 
 # A SNP's slice of the roulette wheel is (rank + OFFSET) ** -POWER. See docs/gp.md.
 OFFSET, POWER = 20, 2.0
+EXTREME = 1e150  # the fitness needs the scores' squares
 
 
 def wheel_weights(scores: Floats) -> Floats:
@@ -51,6 +52,10 @@ def scores_for(names: Texts, scores: Any) -> Floats:
     if unscored.all():
         raise InputError(
             f"{source} scores none of the SNPs; use the data's names, such as {shown(names[0])}"
+        )
+    if (largest := np.nanmax(np.abs(values))) and not 1 / EXTREME < largest < EXTREME:
+        raise InputError(
+            f"{source}: the scores reach {largest:g}; rescale them, or give logarithms"
         )
     if unscored.any():
         log.info("%s SNPs have no score in %s, and come last", f"{unscored.sum():,}", source)

@@ -13,6 +13,7 @@ from epicore.io.delimited import Table, read_table
 from epicore.io.paths import PathLike
 
 COLUMNS = (("snp", "rsid", "marker"), ("genotype",), ("cases", "case"), ("controls", "control"))
+MOST_COUNT = 10**12
 
 
 def read(path: PathLike) -> tuple[Snps, Floats]:
@@ -58,8 +59,10 @@ def _column(table: Table, names: tuple[str, ...]) -> int:
 def _counts(table: Table, column: int) -> Floats:
     values = table.numbers([column])[:, 0]
     for row, text in enumerate(table.texts(column).tolist()):
-        if not values[row] >= 0:
-            raise InputError(f"{table.place(row, column)}: give a count of 0 or more")
+        if not 0 <= values[row] <= MOST_COUNT:
+            raise InputError(
+                f"{table.place(row, column)}: give a count of 0 or more, and at most {MOST_COUNT:,}"
+            )
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
             raise InputError(
                 f"{table.place(row, column)}: {shown(text)} may be a decimal or a thousand;"

@@ -63,12 +63,14 @@ def read_bcf(path: Path, threads: int) -> Study:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
         reader = cyvcf2.VCF(str(path.absolute()))  # htslib would fetch a name that is like a URL
+        header, samples = reader.raw_header, reader.samples
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: a sample's name is not UTF-8; rename it") from error
     except Exception as error:  # cyvcf2 raises nothing narrower
         raise InputError(f"{path} has no valid BCF header; check that it is whole") from error
     try:
-        if "##contig=" not in reader.raw_header:
+        if "##contig=" not in header:
             raise InputError(f"{path} names no contigs in its header; add them, or give the VCF")
-        samples = reader.samples
         return _study(path, samples, _binary_records(reader, path, len(samples)), threads)
     finally:
         reader.close()
