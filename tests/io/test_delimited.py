@@ -92,3 +92,9 @@ def test_cells_equal_those_that_the_csv_module_wrote(tmp_path, monkeypatch, sepa
         csv.writer(stream, delimiter=separator).writerows([list("abcdefghi"), *rows])
     table = read_table(tmp_path / "t")
     assert np.array_equal(np.transpose([table.texts(column) for column in range(9)]), rows)
+
+
+def test_comments_alone_are_no_table(tmp_path):
+    (tmp_path / "t").write_text("#\n# 1.5\n# 2.5\n")
+    with pytest.raises(InputError, match="has no columns"):
+        read_table(tmp_path / "t", header=None)

@@ -89,6 +89,8 @@ def read_table(
     with open_text(path) as stream:
         head, lines = _first_lines(stream, path)
         layout = find_layout(lines, separator, header)
+        if not layout.width:
+            raise InputError(f"{path} has no columns; remove the # from the lines that hold data")
         cells = native.core.text.Cells(layout.separator, layout.width, COMMON)
         line = layout.first_line
         text = "".join(head[line - 1 :]) or _next_rows(stream, path)

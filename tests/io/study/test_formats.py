@@ -1,6 +1,7 @@
 import gzip
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import cyvcf2
 import numpy as np
@@ -241,3 +242,10 @@ def test_a_bcf_with_a_name_that_is_not_utf_8_is_refused(made):
     Path("t.bcf").write_bytes(plain.replace(b"FORMAT\ts", b"FORMAT\t\xe9"))
     with pytest.raises(InputError, match="name is not UTF-8"):
         epicore.read("t.bcf")
+
+
+def test_a_pgen_index_that_takes_all_memory_is_refused(made, monkeypatch):
+    save_as("t.pgen", made)
+    monkeypatch.setattr(pgenlib, "PgenReader", Mock(side_effect=MemoryError))
+    with pytest.raises(InputError, match="its index asks for more memory"):
+        epicore.read("t.pgen")

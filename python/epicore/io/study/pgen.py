@@ -29,7 +29,7 @@ def read(path: Path, threads: int) -> Study:
     try:
         with pgenlib.PvarReader(os.fsencode(sites)) as pvar:
             snps = _snps(pvar)
-            with pgenlib.PgenReader(os.fsencode(path), len(psam), pvar=pvar) as pgen:
+            with _open(pgenlib, path, len(psam), pvar) as pgen:
                 genotypes = _genotypes(pgen, len(psam), len(snps), threads)
     except (RuntimeError, UnicodeDecodeError) as error:
         said = error.args[0].decode(errors="replace") if type(error.args[0]) is bytes else error
@@ -56,6 +56,13 @@ def read(path: Path, threads: int) -> Study:
     return Study(
         genotypes, snps, None, columns, Origin(files), ids, outcomes=outcomes, plink_coded=True
     )
+
+
+def _open(pgenlib: Any, path: Path, samples: int, pvar: Any) -> Any:
+    try:
+        return pgenlib.PgenReader(os.fsencode(path), samples, pvar=pvar)
+    except MemoryError as error:  # it reserves room for the longest record that the index claims
+        raise RuntimeError("its index asks for more memory than there is") from error
 
 
 def _snps(pvar: Any) -> Snps:
