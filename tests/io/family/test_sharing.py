@@ -175,3 +175,10 @@ def test_merlins_positions_start_again_on_each_chromosome(data, name):
     files = {"ped": edge / "base.ped", "dat": edge / "e.dat", "map": edge / "two.map"}
     loci = read_sharing(edge / f"merlin/{name}.ibd", **files).loci
     assert loci.chromosomes.tolist() == ["1"] * (len(loci) - 1) + ["2"] and loci.positions[-1] == 0
+
+
+def test_joined_ibd_files_with_only_headers_are_refused(tmp_path):
+    (tmp_path / "s.ibd").write_text("FAMILY ID1 ID2 MARKER P0 P1 P2\n" * 2)
+    (tmp_path / "s.ped").write_text("1 3 1 2 1 2\n1 4 1 2 2 2\n")
+    with pytest.raises(InputError, match="headers and no rows"):
+        read_sharing(tmp_path / "s.ibd")

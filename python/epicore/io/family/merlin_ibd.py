@@ -58,6 +58,8 @@ def _rows(table: Table) -> ibd_rows.IbdRows:
         pair = pair[kept] - (pair[kept] > pairs.index(header))
         pairs.remove(header)
         label, probabilities = label[kept], probabilities[kept]
+    if not pairs:
+        raise InputError(f"{table.path} has headers and no rows; check that the file is whole")
     if (unread := np.isinf(probabilities)).any():
         row, column = divmod(int(unread.argmax()), 3)
         raise table.not_a_number(kept[row], shares[column])
