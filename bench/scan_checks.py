@@ -2,16 +2,19 @@
 
     python bench/scan_checks.py [PART ...] [--studies N] [--mouse FILE.bed] [--asthma FILE.csv]
 
-The parts are false_alarms, covariates, kinship (needs --mouse) and statsmodels (needs --asthma).
+The parts are false_alarms, screens, covariates, many_covariates, kinship (needs --mouse) and
+statsmodels (needs --asthma).
 """
 
 import argparse
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 from scipy import stats
 
 import epicore
+from epicore import native
 from harness import show
 
 SAMPLES, SNPS = 2100, 200
@@ -44,6 +47,65 @@ def false_alarms(args):
                 row += [shares[0], "" if stat not in ("anova", "linear") else shares[1]]
             rows.append(row)
     show(["Outcome", "Statistic", "Common", "by `stat` alone", "Rare", "by `stat` alone"], rows)
+
+
+def awkward_study(rng):
+    """Rare alleles, near copies, missing calls, outliers and strong main effects, at any size."""
+    samples = rng.choice([25, 200, 5000, 70_000, 600_000], p=[0.3, 0.45, 0.2, 0.04, 0.01])
+    snps = rng.integers(15, 70) if samples < 10_000 else 12
+    X = rng.binomial(2, np.geomspace(rng.choice([0.003, 0.05, 0.3]), 0.6, snps), (samples, snps))
+    for snp in np.flatnonzero(rng.random(snps) < 0.3):
+        X[:, snp] = np.where(
+            rng.random(samples) < 10 ** rng.uniform(-3, 0), X[:, snp], X[:, snp - 1]
+        )
+    X = rng.permutation(X, axis=1)
+    y = rng.standard_t(rng.choice([1, 3, 100]), samples) + rng.choice([0, 2]) * X[:, 3] * X[:, 4]
+    y += X[:, :3] @ rng.normal(size=3) * rng.choice([0, 0.3, 3, 100])
+    X[rng.random(X.shape) < rng.choice([0, 0, 0.02, 0.3])] = -1
+    X[:2] = [[0], [1]]  # so that every SNP varies
+    return X, y
+
+
+def screens(args):
+    """Whether a scan lists just what testing every pair in full would."""
+    kernels = ["boost", "logistic", "anova", "linear", "qmdr"]
+    wrong = dict.fromkeys(kernels, 0)
+    for seed in range(5 * args.studies):
+        rng = np.random.default_rng(seed)
+        X, trait = awkward_study(rng)
+        planes = epicore.read(X).genotypes.planes()
+        pairs = np.array(list(combinations(range(X.shape[1]), 2)))
+        for kernel in kernels:
+            y = (
+                trait > np.quantile(trait, rng.choice([0.5, 0.9]))
+                if kernel in kernels[:2]
+                else trait
+            )
+            merits = getattr(native.core.scan, kernel)(planes, y).measure(pairs, 1)["merit"]
+            top = int(rng.choice([1, 5, 20]))
+            best = -np.sort(-merits[~np.isnan(merits)])[:top]
+            result = epicore.scan(X, y, stat=kernel.removeprefix("q"), top=top, clump=False)
+            found = result["stat"] if kernel == "qmdr" else result["neg_log10_p"] * np.log(10)
+            wrong[kernel] += len(found) != len(best) or not np.allclose(found, best, atol=1e-5)
+    show(["Statistic", f"Of {5 * args.studies:,} scans, those that miss a row"], wrong.items())
+
+
+def many_covariates(args):
+    """False alarms with few cases for each covariate, of which one bears on the outcome."""
+    rows = []
+    for samples, count in [(300, 10), (300, 30), (100, 10)]:
+        for stat in ("boost", "logistic"):
+            alarms = np.zeros(2)
+            for seed in range(1000, 1000 + args.studies):
+                rng = np.random.default_rng(seed)
+                X = rng.binomial(2, rng.uniform(0.1, 0.5, 12), (samples, 12))
+                covar = rng.normal(size=(samples, count))
+                y = covar[:, 0] + rng.logistic(size=samples) > 0
+                result = epicore.scan(X, y, stat=stat, covar=covar, threads=1)
+                plain = result["p"].min() * result.details["combinations"]
+                alarms += [plain < 0.05, result["p_adj"].min() < 0.05]
+            rows.append([samples, count, stat, *(f"{n / args.studies:.1%}" for n in alarms)])
+    show(["Samples", "Covariates", "Statistic", "Uncorrected", "By default"], rows)
 
 
 def covariates(args):
@@ -132,9 +194,10 @@ def fit_glm(frame, formula, binary, terms):
 
 
 def main():
-    parts = {part.__name__: part for part in (false_alarms, covariates, kinship, statsmodels)}
+    checks = false_alarms, screens, covariates, many_covariates, kinship, statsmodels
+    parts = {part.__name__: part for part in checks}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["false_alarms", "covariates"])
+    parser.add_argument("parts", nargs="*", default=list(parts)[:4])
     parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--thin", type=int, default=1, help="use every Nth SNP of the mice")
     parser.add_argument("--stat", help="check the false alarms of this one alone")

@@ -72,6 +72,16 @@ def test_covariates_are_in_the_model(instruction_set, stat):
     assert np.all(np.diff(result["p"]) >= 0)
 
 
+@pytest.mark.parametrize(("covariates", "factor"), [(5, 1), (20, 1.25)])
+def test_p_adj_allows_for_few_cases_to_each_covariate(covariates, factor):
+    rng = np.random.default_rng(0)
+    X, y = rng.binomial(2, 0.5, (300, 3)), np.arange(300) < 100
+    X[:30, :2] = [[0, 2], [2, 0]] * 15
+    result = scan(X, y, "boost", covar=rng.normal(size=(300, covariates)))
+    bonferroni = 3 * stats.chi2.sf(result["stat"][0] / factor, result["df"][0])
+    assert result["p_adj"][0] == pytest.approx(bonferroni, rel=1e-6)
+
+
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_the_unit_of_a_covariate_does_not_matter(scale):
     X, y, covariates, expected = case("linear", 400, 0.05, covariates=3)

@@ -158,6 +158,7 @@ class LogisticTest : public Statistic {
       found.effect = model.coefficient(product);
       found.error = 1 / std::sqrt(model.information().pivot(product));
       found.stat = without_rounding_noise(std::pow(found.effect / found.error, 2), 24);
+      if (found.stat < 1e-6) found.stat = 0;  // all that is left of an infinite effect
       // The screen bounds the likelihood ratio, and nothing as simple bounds Wald's statistic.
       evidence = std::min(evidence, found.stat);
     }

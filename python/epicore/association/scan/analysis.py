@@ -16,7 +16,12 @@ from epicore.association.inputs.prepare import prepare
 from epicore.association.scan.candidates import Candidates
 from epicore.association.scan.components import with_components
 from epicore.association.scan.hits import Clumping, Finder
-from epicore.association.scan.inflation import deflated_log_p, deflated_merit, estimate_inflation
+from epicore.association.scan.inflation import (
+    deflated_log_p,
+    deflated_merit,
+    estimate_inflation,
+    overfitting,
+)
 from epicore.association.scan.statistics import DEFAULTS, Test
 from epicore.association.scan.table import plot_details, scan_columns
 from epicore.association.search import MOST_ORDER, Search
@@ -129,6 +134,7 @@ def scan(
         p_adj = chance.p_adj
         details |= {"observed": observed.max(initial=-np.inf), "null": chance.null}
     else:
+        correction = max(correction, overfitting(test))
         log_tests = math.log(candidates.considered(search))
         p_adj = np.exp(np.minimum(0, deflated_log_p(found, correction) + log_tests))
 

@@ -1,4 +1,4 @@
-"""Genomic control: how much structure and kinship inflate a scan's tests, and undoing that."""
+"""How much structure, kinship and many covariates inflate a scan's tests, and undoing that."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from epicore.arrays import Floats
 from epicore.association.scan.candidates import Candidates
 from epicore.association.scan.hits import Findings, measure
 from epicore.association.scan.statistics import Test
+from epicore.provenance import log
 from epicore.run.loop import Run
 
 LEAST_SNPS = 100  # with fewer, a true effect is in too many of the combinations
 LEAST_TESTS, MOST_TESTS = 4000, 100_000
 COMBINATIONS_PER_TEST = 40_000
 UNLINKED_R2 = 0.1
+ENOUGH_PER_COVARIATE = 20  # samples of the smaller class
 
 
 def estimate_inflation(
@@ -51,6 +53,19 @@ def estimate_inflation(
         chi_square_at(found["log_p"][usable], levels[df]) / chi_square_at(np.log(0.5), levels)[df]
     )
     return float(np.sort(ratios)[len(ratios) // 2])
+
+
+def overfitting(test: Test) -> float:
+    """How much too large a logistic model's chi-squares run when it has many covariates."""
+    if test.quantitative or test.covariates is None:
+        return 1
+    fewer = min(np.count_nonzero(test.outcome == side) for side in (0, 1))
+    covariates = test.covariates.shape[1]
+    if fewer >= ENOUGH_PER_COVARIATE * covariates:
+        return 1
+    factor = float(fewer / max(1, fewer - covariates))
+    log.info("so many covariates inflate the tests by about %.2f, which p_adj allows for", factor)
+    return factor
 
 
 def deflated_log_p(found: Findings, inflation: float) -> Floats:
