@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import logging
 import os
@@ -69,7 +70,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # OpenBLAS starts threads that spin for a while, on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if arguments is None:
-        gc.set_threshold(100_000)  # looking for cycles among the imports is a tenth of a short run
+        # Looking for cycles among the imports, on the way in and out, slows a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     comm = None
     handler = logging.StreamHandler()
     log.addHandler(handler)

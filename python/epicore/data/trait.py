@@ -143,7 +143,8 @@ def _means_control(word: str) -> bool:
 def _number_levels(
     values: Floats, trait_type: TraitType | None, plink: bool, where: str
 ) -> tuple[Floats, Floats, TraitType]:
-    levels = np.unique(values[~np.isnan(values)])
+    # Without the counts, NumPy would first import its masked arrays.
+    levels, _ = np.unique(values[~np.isnan(values)], return_counts=True)
     if trait_type is None and (len(levels) <= 2 or (plink and levels.tolist() == [0, 1, 2])):
         trait_type = "binary"
     if trait_type is None and not plink and _could_be_classes(levels):
