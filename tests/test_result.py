@@ -41,6 +41,12 @@ def test_format_1_opens(tmp_path):
     np.testing.assert_equal(loaded["score"], [0.25, np.nan])
 
 
+def test_a_table_that_has_lost_a_column_opens(result, tmp_path):
+    result.save(path := tmp_path / "out.tsv")
+    path.write_text("score\n0.5\n")
+    assert Result.load(path).columns == {"score": 0.5}
+
+
 def test_a_table_that_a_spreadsheet_saved_again_opens(result, tmp_path):
     result.save(path := tmp_path / "out.csv")
     text = path.read_text().replace("True", "TRUE").replace("False", "FALSE")
@@ -62,7 +68,7 @@ def test_a_table_that_a_spreadsheet_saved_again_opens(result, tmp_path):
         (".json", b"\n}", b"", "json is cut off or damaged"),
         (".json", b'"columns"', b'"other"', "json is cut off or damaged"),
         (".json", b'"f"', b"[]", "json is cut off or damaged"),
-        (".json", b'"format": 1', b'"format": 2', "epicore 0.1.0; upgrade"),
+        (".json", b'"format": 1', b'"format": 2', "written by epicore .*; upgrade"),
     ],
 )
 def test_a_damaged_result_is_refused(result, tmp_path, suffix, old, new, message):

@@ -46,7 +46,7 @@ def read(
         rows = [(reader.line_num, row) for row in reader if row]
     except csv.Error:
         raise fault(reader.line_num, "a quote is misplaced, or a cell is too long") from None
-    if sorted(header) != sorted(kinds):
+    if not header or len(kinds.keys() & header) < len(header):
         raise fault(1, f"the header is not that of the .json ({listed(list(kinds))})")
     for line, row in rows:
         if len(row) != len(header):

@@ -110,7 +110,7 @@ class _Scale:
 
     @classmethod
     def of(cls, values: Floats) -> _Scale:
-        return cls(values.mean(), values.std() if np.ptp(values) else 1)
+        return cls(values.mean(), (values.std() if np.ptp(values) else 0) or 1)
 
     def __call__(self, values: Floats) -> Floats:
         return (values - self.mean) / self.deviation
