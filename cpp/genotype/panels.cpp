@@ -15,7 +15,7 @@ void fill_rows(const Planes& planes, std::span<const int64_t> snps, int bit, int
       words[e] = load<Bits>(planes.plane(snps[i], bit) + first_sample / 64);
     }
     transpose_elements(words);
-    for (int block = 0; block < kElements; ++block) blocks[block][k] = words[block];
+    for (int block = 0; block < kElements; ++block) blocks[block][bit_of_slice(k)] = words[block];
   }
   for (int block = 0; block < kElements && 32 * block < samples; ++block) {
     transpose_bits(blocks[block]);

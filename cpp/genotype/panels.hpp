@@ -13,7 +13,11 @@ namespace epicore {
 inline constexpr int64_t kChunkSamples = 4096;
 inline constexpr int64_t kChunkWords = kChunkSamples / 64;
 
-// SNP i of a panel comes out of a row sum as element i % kElements of slice i / kElements.
+// SNP i of a panel is in element i % kElements of slice i / kElements, and a slice is at this bit
+// of the elements. Counts then packs neighbouring slices together.
+constexpr int bit_of_slice(int slice) { return slice / 2 + 16 * (slice % 2); }
+constexpr int slice_at_bit(int bit) { return bit % 16 * 2 + bit / 16; }
+
 class Panels {
  public:
   Panels() = default;

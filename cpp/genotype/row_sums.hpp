@@ -133,12 +133,56 @@ class Counts {
  public:
   static constexpr int64_t kNarrowRows = 0xffff;
 
+  // The packed vectors that are of use. The others may be left holding rubbish.
+  struct Range {
+    int begin, end;
+
+    int size() const { return end - begin; }
+  };
+
+  static constexpr Range kWide{0, kSlices}, kNarrow{0, kSlices / 2};
+
   // `wide` must be true if more than kNarrowRows rows were added.
   void read(const Counter& counter, bool wide) {
     if (wide) return detail::transpose_planes<32, Counter::kPlanes>(counter, packed_);
     if (counter.rows < 1 << 8) return detail::transpose_planes<16, 8>(counter, packed_);
     if (counter.rows < 1 << 12) return detail::transpose_planes<16, 12>(counter, packed_);
     detail::transpose_planes<16, 16>(counter, packed_);
+  }
+
+  // A few vectors of a shallow counter are quicker to pick out than all are to transpose.
+  void read(const Counter& counter, Range range) {
+    const int depth = std::bit_width<uint64_t>(counter.rows);
+    const bool wide = range.end > kNarrow.end;
+    if (wide || depth * range.size() > 40) return read(counter, wide);
+    for (int k = range.begin; k < range.end; ++k) {
+      Bits sum{};
+      for (int b = depth - 1; b >= 0; --b) sum += sum + (counter.planes[b] >> k & kLowest);
+      packed_[k] = sum;
+    }
+  }
+
+  // Unless wide: the sum of a few rows, without a counter. each_row(visit) goes through them.
+  template <size_t Width>
+  [[gnu::always_inline]] static void sum(std::array<Counts*, Width> counts, Range range,
+                                         auto each_row) {
+    constexpr int kAtOnce = 4;
+    for (int first = range.begin; first < range.end; first += kAtOnce) {
+      Bits sums[Width][kAtOnce] = {};
+      each_row([&](const Row<Width>& row) {
+#pragma GCC unroll 3
+        for (size_t w = 0; w < Width; ++w) {
+          const Bits bits = row[w] >> first;
+#pragma GCC unroll 4
+          for (int k = 0; k < kAtOnce; ++k) sums[w][k] += bits >> k & kLowest;
+        }
+      });
+#pragma GCC unroll 3
+      for (size_t w = 0; w < Width; ++w) {
+#pragma GCC unroll 4
+        for (int k = 0; k < kAtOnce; ++k) counts[w]->packed_[first + k] = sums[w][k];
+      }
+    }
   }
 
   Ints slice(int k, bool wide) const {
@@ -149,17 +193,18 @@ class Counts {
   // Unless wide: slice k in the low half of each element, and slice k + 16 in the high half.
   Bits two_slices(int k) const { return packed_[k]; }
 
-  void assign(const Counts& other, bool wide) { std::copy_n(other.packed_, used(wide), packed_); }
+  void assign(const Counts& other, Range range) {
+    for (int k = range.begin; k < range.end; ++k) packed_[k] = other.packed_[k];
+  }
 
   // No count falls below zero, so none borrows from the one that it is packed with.
-  void assign_rest(const Counts& whole, const Counts& a, const Counts& b, bool wide) {
-#pragma GCC unroll 16
-    for (int k = 0; k < used(wide); ++k)
+  void assign_rest(const Counts& whole, const Counts& a, const Counts& b, Range range) {
+    for (int k = range.begin; k < range.end; ++k)
       packed_[k] = whole.packed_[k] - a.packed_[k] - b.packed_[k];
   }
 
  private:
-  static int used(bool wide) { return wide ? kSlices : kSlices / 2; }
+  static constexpr uint32_t kLowest = 0x10001;  // of each half
 
   Bits packed_[kSlices];
 };

@@ -32,7 +32,8 @@ void list_own_rows(const Row<2>& levels, size_t snps, uint32_t* list) {
   Bits first_rows;
   for (int e = 0; e < kElements; ++e) first_rows[e] = 4 * e;
   for (int k = 0; k * kElements < round_up(snps, kStep); ++k, first_rows += 4 * kElements) {
-    store(list + k * kElements, first_rows | (levels[0] >> k & 1) | (levels[1] >> k & 1) << 1);
+    const int bit = bit_of_slice(k);
+    store(list + k * kElements, first_rows | (levels[0] >> bit & 1) | (levels[1] >> bit & 1) << 1);
   }
 }
 
@@ -107,8 +108,9 @@ void DistanceSums::add_snps(const Features& features, const Panels& panels, Scra
       uint32_t *all = &scratch.lists[2 * kListLength * t], *lacking = all + kListLength,
                *end = lacking;
       list_own_rows(levels, snps.size(), all);
-      for_each_lane(levels[0] & levels[1],
-                    [&](int lane) { *end++ = all[lane % 32 * kElements + lane / 32]; });
+      for_each_lane(levels[0] & levels[1], [&](int lane) {
+        *end++ = all[slice_at_bit(lane % 32) * kElements + lane / 32];
+      });
       lists[t] = {RowList(all, round_up(snps.size(), kStep)), pad_rows(lacking, end, kBlankRow)};
       if (Dropping) lacked_offsets_[t] += end - lacking;
     }

@@ -226,7 +226,8 @@ void Scorer::score_panel(int64_t panel, int64_t* totals) {
     if (gaps) lacking.read(own[1], wide);
     const Row<2>& target = rows[targets_.first + sets_[s].target];
     return [&, gaps, wide, untyped = target[0] & target[1], offset = int32_t(sets_[s].offset),
-            size = float(sets_[s].size)](int k) -> std::array<Floats, 2> {
+            size = float(sets_[s].size)](int slice) -> std::array<Floats, 2> {
+      const int k = bit_of_slice(slice);
       const Floats differences = to_floats(differing.slice(k, wide) - offset);
       if (!gaps) return {differences, Floats{}};
       const Floats absent = to_floats(lacking.slice(k, wide) - offset);

@@ -84,7 +84,7 @@ void PairCounter::add_chunk(int64_t slot, int64_t chunk, int first_level, int la
       }
       if (chunk + 1 < chunks_) continue;
       Tally& tally = tables_.tallies[g][level];
-      tally.read(counters, tables_.wide, tables_.panel_has_gaps);
+      tally.read(counters, tables_.range(), tables_.panel_has_gaps);
       tally.samples = 0;
       for (int64_t c = 0; c < chunks_; ++c) tally.samples += part(slot, c, g, level).samples;
     }

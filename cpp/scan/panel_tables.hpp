@@ -16,10 +16,10 @@ struct Tally {
   Counts low, high, both;  // of the panel's planes; `both` counts missing calls
   float samples;
 
-  void read(const Counter* counters, bool wide, bool gaps) {
-    low.read(counters[0], wide);
-    high.read(counters[1], wide);
-    if (gaps) both.read(counters[2], wide);
+  void read(const Counter* counters, Counts::Range range, bool gaps) {
+    low.read(counters[0], range);
+    high.read(counters[1], range);
+    if (gaps) both.read(counters[2], range);
   }
 };
 
@@ -49,6 +49,12 @@ class PanelTables {
 
   int last_list() const { return lead_has_gaps ? kMissing : 2; }
 
+  // The part of the tallies that holds the SNPs from `first` to `end`.
+  Counts::Range range() const {
+    return wide ? Counts::kWide
+                : Counts::Range{first / (2 * kElements), int(divide_up(end, 2 * kElements))};
+  }
+
   // Turns to a panel, of which the SNPs before place `end_partner` of the search are wanted.
   void open(const Panels& panels, int64_t number, int64_t end_partner,
             std::span<const Notes> notes) {
@@ -56,6 +62,7 @@ class PanelTables {
     notes_ = notes;
     panel_snps = snps.data();
     panel_has_gaps = panels.has_gaps(panel);
+    first = 0;
     end = std::min<int64_t>(kLanes, end_partner - panel * kLanes);
     for (size_t i = 0; i < snps.size() && !notes.empty(); ++i) {
       for (size_t n = 0; n < notes[0].size(); ++n)
@@ -96,7 +103,7 @@ class PanelTables {
   [[gnu::always_inline]] std::array<Floats, 3> levels(int group, int list, int slice) const {
     const Tally& tally = tallies[group][list];
     return levels_from(tally.samples - Floats{}, [&](Counts Tally::* plane) {
-      return to_floats((tally.*plane).slice(slice, wide));
+      return to_floats((tally.*plane).slice(bit_of_slice(slice), wide));
     });
   }
 
@@ -108,7 +115,8 @@ class PanelTables {
   // The members of a group that have both calls: the sum of its grid.
   [[gnu::always_inline]] Floats typed(int group, int slice) const {
     const auto in = [&](const Tally& tally) {
-      return tally.samples - (panel_has_gaps ? to_floats(tally.both.slice(slice, wide)) : Floats{});
+      return tally.samples -
+             (panel_has_gaps ? to_floats(tally.both.slice(bit_of_slice(slice), wide)) : Floats{});
     };
     return in(tallies[group][kEveryone]) - (lead_has_gaps ? in(tallies[group][3]) : Floats{});
   }

@@ -5,12 +5,13 @@ namespace {
 
 constexpr int kWholesKept = 640;  // leads x groups: bounds the memory for their tallies
 constexpr int kLeastLeads = 8;
+constexpr int kMostWithoutCounter = 60;  // rows, less four, x vectors
 
-void subtract(Tally& rest, const Tally& whole, const Tally& a, const Tally& b, bool wide,
+void subtract(Tally& rest, const Tally& whole, const Tally& a, const Tally& b, Counts::Range range,
               bool gaps) {
-  rest.low.assign_rest(whole.low, a.low, b.low, wide);
-  rest.high.assign_rest(whole.high, a.high, b.high, wide);
-  if (gaps) rest.both.assign_rest(whole.both, a.both, b.both, wide);
+  rest.low.assign_rest(whole.low, a.low, b.low, range);
+  rest.high.assign_rest(whole.high, a.high, b.high, range);
+  if (gaps) rest.both.assign_rest(whole.both, a.both, b.both, range);
   rest.samples = whole.samples - a.samples - b.samples;
 }
 
@@ -52,9 +53,9 @@ void PivotCounter::scan_leads(const Unit& unit, const Groups& groups, const Exam
       for (int g = 0; g < size; ++g) {
         for (int list = 1; list <= pair.last_list(); ++list) {
           const Tally& own = pair.tallies[g][list];
-          whole[g][list].low.assign(own.low, pair.wide);
-          whole[g][list].high.assign(own.high, pair.wide);
-          if (pair.panel_has_gaps) whole[g][list].both.assign(own.both, pair.wide);
+          whole[g][list].low.assign(own.low, pair.range());
+          whole[g][list].high.assign(own.high, pair.range());
+          if (pair.panel_has_gaps) whole[g][list].both.assign(own.both, pair.range());
           whole[g][list].samples = own.samples;
         }
       }
@@ -62,10 +63,16 @@ void PivotCounter::scan_leads(const Unit& unit, const Groups& groups, const Exam
     for (int64_t pivot = unit.first_pivot; pivot < std::min(unit.end_pivot, end_lead - 1);
          ++pivot) {
       gather(tables_.context.back() = search_.snps[pivot], groups);
-      count(kEveryone, 0, pairs_.tables().tallies.data());
-      for (int64_t place = std::max(unit.first_lead, pivot + 1); place < end_lead; ++place) {
-        const int64_t lead = place - unit.first_lead;
+      const int64_t first_lead = std::max(unit.first_lead, pivot + 1);
+      const auto turn_to = [&](int64_t place) {
         tables_.lead_with(planes_, search_.snps[place], std::max(place + 1, unit.first_partner));
+        range_ = tables_.range();
+      };
+      turn_to(first_lead);  // whose partners include those of all later leads
+      count(kEveryone, 0, pairs_.tables().tallies.data());
+      for (int64_t place = first_lead; place < end_lead; ++place) {
+        const int64_t lead = place - unit.first_lead;
+        turn_to(place);
         for (int list = 1; list <= tables_.last_list(); ++list) {
           count(list, lead, &wholes_[lead * size]);
         }
@@ -157,15 +164,50 @@ void PivotCounter::count(int list, int64_t lead, const GroupTallies* whole) {
           &third = tables_.tallies[2 * size + g][list];
     const Tally* typed = &whole[g][list];
     if (std::ssize(parts_) > 2 * size + 1) {
-      count_segments(2 * size + g, list, lead, second);
+      count_part(2 * size + g, list, lead, second);
       static constexpr Tally kNobody{};
-      subtract(first, *typed, second, kNobody, tables_.wide, tables_.panel_has_gaps);
+      subtract(first, *typed, second, kNobody, range_, tables_.panel_has_gaps);
       typed = &first;
     }
-    count_segments(g, list, lead, second);
-    count_segments(size + g, list, lead, third);
-    subtract(first, *typed, second, third, tables_.wide, tables_.panel_has_gaps);
+    count_part(g, list, lead, second);
+    count_part(size + g, list, lead, third);
+    subtract(first, *typed, second, third, range_, tables_.panel_has_gaps);
   }
+}
+
+// The folds of a cross-validation leave most sums too short to be worth a list and a counter.
+// Returns whether this one was.
+inline bool PivotCounter::count_few(Segment segment, int list, int64_t lead, Tally& tally) const {
+  const uint64_t* low = &lead_planes_[2 * lead * words_];
+  const Level carried(low, low + words_, list);
+  const uint64_t members = segment.samples ? carried(segment.start / 64) : 0;
+  const int samples = std::popcount(members);
+  if (segment.samples > 64 || (samples - 4) * range_.size() > kMostWithoutCounter) return false;
+
+  tally.samples = samples;
+  const Row<2>* rows = panels_.rows(tables_.panel);
+  const auto each_row = [=, carriers = &carriers_[segment.start]](auto visit) {
+    for (uint64_t rest = members; rest; rest &= rest - 1) {
+      const auto& [low, high] = rows[carriers[std::countr_zero(rest)]];
+      visit(low, high);
+    }
+  };
+  if (tables_.panel_has_gaps) {
+    Counts::sum<3>({&tally.low, &tally.high, &tally.both}, range_, [&](auto add) {
+      each_row([&](Bits low, Bits high) { add({low, high, low & high}); });
+    });
+  } else {
+    Counts::sum<2>({&tally.low, &tally.high}, range_,
+                   [&](auto add) { each_row([&](Bits low, Bits high) { add({low, high}); }); });
+  }
+  return true;
+}
+
+inline void PivotCounter::count_part(int part, int list, int64_t lead, Tally& tally) {
+  const int segments = parts_[part + 1] - parts_[part];
+  const Segment only = segments ? segments_[parts_[part]] : Segment{};
+  const bool plain = segments <= 1 && only.shift == 0 && list != kEveryone && !tables_.wide;
+  if (!(plain && count_few(only, list, lead, tally))) count_segments(part, list, lead, tally);
 }
 
 void PivotCounter::count_segments(int part, int list, int64_t lead, Tally& tally) {
@@ -191,7 +233,7 @@ void PivotCounter::count_segments(int part, int list, int64_t lead, Tally& tally
     sum_rows(counters, gaps, pad_rows(entries, end, 64 * words_ - 1).size(), shift, rows,
              [=](int64_t i) { return carriers[entries[i]]; });
   }
-  tally.read(counters, tables_.wide, tables_.panel_has_gaps);
+  tally.read(counters, range_, gaps);
 }
 
 }  // namespace epicore

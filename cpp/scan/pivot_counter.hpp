@@ -27,7 +27,9 @@ class PivotCounter {
   void note_leads(int64_t first_lead, int64_t end_lead);
   void gather(int64_t pivot, const Groups& groups);
   void count(int list, int64_t lead, const GroupTallies* whole);
+  void count_part(int part, int list, int64_t lead, Tally& tally);
   void count_segments(int part, int list, int64_t lead, Tally& tally);
+  bool count_few(Segment segment, int list, int64_t lead, Tally& tally) const;
 
   const Planes& planes_;
   const Search& search_;
@@ -45,6 +47,7 @@ class PivotCounter {
   int64_t words_;
 
   PanelTables tables_{};
+  Counts::Range range_{};
 };
 
 }  // namespace epicore

@@ -26,7 +26,9 @@ struct LongSums {
   using Signed = Ints;
   static constexpr int kSlicesAtOnce = 1;
 
-  static Vector read(const Counts& counts, int k, bool wide) { return Bits(counts.slice(k, wide)); }
+  static Vector read(const Counts& counts, int k, bool wide) {
+    return Bits(counts.slice(bit_of_slice(k), wide));
+  }
   static Floats part(Vector sums, int) { return to_floats(Ints(sums)); }
 };
 
@@ -106,7 +108,6 @@ void CrossValidation::screen(const PanelTables& tables, std::span<Leaders> leade
   using Value = typename Sums::Value;
   const Value control = weights.control, of_case = weights.of_case;
   const int folds = folds_, contexts = tables.groups() / (2 * folds);
-  constexpr int kApart = kSlices / Sums::kSlicesAtOnce;
 
   const auto sum_maxima = [&](int k, Vector* maxima) {
     std::fill_n(maxima, folds, Vector{});
@@ -165,11 +166,11 @@ void CrossValidation::screen(const PanelTables& tables, std::span<Leaders> leade
     return slice >= tables.first / kElements && slice * kElements < tables.end;
   };
   thread_local std::vector<int32_t> counts;
-  for (int k = 0; k < kApart; ++k) {
-    if (!wanted(k) && !wanted(k + kApart)) continue;
+  constexpr int kAtOnce = Sums::kSlicesAtOnce;
+  for (int k = tables.first / (kAtOnce * kElements); k * kAtOnce * kElements < tables.end; ++k) {
     Vector maxima[kMostFolds];
     sum_maxima(k, maxima);
-    for (int half = 0, slice = k; slice < kSlices; ++half, slice += kApart) {
+    for (int half = 0, slice = k * kAtOnce; half < kAtOnce; ++half, ++slice) {
       if (!wanted(slice)) continue;
       if (tables.panel_has_gaps) set_limits(slice);
       Floats margin = Floats{} - INFINITY;
