@@ -22,7 +22,8 @@ from harness import BIN, EPICORE, command_time, cores, execute, show
 
 A, B, C = 166, 250, 333
 NEAR_CM = 10  # the paper credits a peak that is 8 cM away, and not one that is 12
-PLAIN = {"search": "ga", "runs": 1, "climb": False, "permutations": 0, "top": 1}
+EXACT = {"search": "exact", "permutations": 0, "top": 1}
+PLAIN = EXACT | {"search": "ga", "runs": 1, "climb": False}
 GENOME = {"lengths": [404] * 6, "loci": ["1:150", "4:300"]}
 
 
@@ -63,7 +64,7 @@ def table_6(studies):
     for seed in range(studies):
         pairs = enumerate(combinations((A, B, C), 2))
         Z = np.vstack([estimated_sharing(list(loci), 1000 + 3 * seed + i) for i, loci in pairs])
-        for name, options in [("the paper's GA", PLAIN), ("exact", PLAIN | {"search": "exact"})]:
+        for name, options in [("the paper's GA", PLAIN), ("exact", EXACT)]:
             result = epicore.linkage(Z, order=3, filters="median:5", seed=seed, **options)
             peak = np.array([result[f"pos{axis}"][0] for axis in (1, 2, 3)])
             found[name].append(sum(np.abs(peak - locus).min() <= NEAR_CM for locus in (A, B, C)))
