@@ -20,7 +20,7 @@ sanitize: .venv/test-tools
 	rm -f $(BUILT)
 	CXXFLAGS="$(SANITIZERS) -O1" $(PIP_INSTALL) -Cbuild-dir=build/sanitize -Ccmake.build-type=None -e .
 	ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) libstdc++.so.6" \
-	  $(BIN)/pytest -q -s $(TESTS)
+	  $(BIN)/pytest -q --capture=sys $(TESTS)
 
 lint: .venv/test-tools
 	$(BIN)/ruff check .
