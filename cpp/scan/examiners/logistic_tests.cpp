@@ -127,7 +127,7 @@ class LogisticTest : public Statistic {
                                  odds(slice, a, b));
     }
     // A cell that is fitted exactly may fall below 0 by rounding alone.
-    return fit.is_sound() & (fewest >= -1e-4f) ? sum : Floats{} + INFINITY;
+    return (fit.is_sound() & (fewest >= -1e-4f)) ? sum : Floats{} + INFINITY;
   }
 
   Finding test(const CaseControlTable& table, std::span<const int64_t> snps) const {

@@ -1,7 +1,6 @@
 #include "scan/examiners/quantitative.hpp"
 
 #include <numeric>
-#include <ranges>
 
 #include "scan/examiners/pair_design.hpp"
 #include "scan/pair_counter.hpp"
@@ -70,8 +69,8 @@ void QuantitativeStatistic::round_trait() {
     int64_t room = 0;
     for (int digit = 0, lowest = 0; digit < used; ++digit) {
       const auto has_digit = [&](int64_t sample) { return digits[sample] >> digit & 1; };
-      const int64_t members =
-          std::ranges::count_if(std::views::iota(int64_t{0}, samples), has_digit);
+      int64_t members = 0;
+      for (int64_t i = 0; i < samples; ++i) members += has_digit(i);
       if (members == 0) continue;
       const int64_t rows = padded_rows(members, samples);
       if (digit - lowest <= Counter::kMostShift && (room -= rows << (digit - lowest)) > 0) {
