@@ -97,7 +97,7 @@ def test_the_study_to_write_is_checked_before_ranking(
 
 def test_a_full_disk_names_the_file_and_keeps_the_earlier_one(simulation, tmp_path):
     def fill_the_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))  # LLVM's OpenMP needs 1,024
 
     output = tmp_path / "out.tsv"
     output.write_text("earlier")
