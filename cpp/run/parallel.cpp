@@ -25,6 +25,10 @@ void parallel_for(int64_t count, int threads, const std::function<void(int64_t, 
   if (failure) std::rethrow_exception(failure);
 }
 
-void release_threads() { omp_pause_resource_all(omp_pause_hard); }
+void release_threads() {
+#ifndef KMP_VERSION_MAJOR  // LLVM's runtime sees to a fork itself, and aborts the child if paused
+  omp_pause_resource_all(omp_pause_hard);
+#endif
+}
 
 }  // namespace epicore

@@ -35,7 +35,8 @@ def test_an_inner_stage_fills_a_step_of_the_outer(monkeypatch, caplog):
     assert caplog.messages == ["outer: 25%, 0 s left"]
 
 
-def test_a_forked_child_can_use_threads():
+def test_a_forked_child_can_use_threads(monkeypatch):
+    monkeypatch.delenv("KMP_INIT_AT_FORK", raising=False)  # importing scikit-learn sets it
     done = launch(
         "-c",
         """
