@@ -5,6 +5,7 @@ import pytest
 
 import epicore
 from epicore import InputError
+from epicore.io.family.locus_file import read_layout
 
 PED = "1 1 0 0 1 1 1/2 0/0\n1 2 0 0 2 1 0/0 0/0\n1 3 1 2 1 2 1/2 1/1\n1 4 1 2 2 2 1/2 1/2\n"
 MERLIN = {
@@ -144,3 +145,9 @@ def test_a_locus_file_with_an_absurd_distance_gives_no_map(run):
     loci = LINKAGE_LOCI.format(classes="1\n0 0 1").replace("0.09063462", "1e18")
     with pytest.raises(InputError, match="give --map"):
         run({"dat": loci, "map": None}, grid=1)
+
+
+def test_a_linkage_locus_with_no_alleles_is_refused(tmp_path):
+    (path := tmp_path / "study.par").write_text("1 0 0 5\n0 0 0 0\n1\n1 0 # disease\n1e100\n")
+    with pytest.raises(InputError, match="line 4: disease has no alleles"):
+        read_layout(path)

@@ -110,6 +110,8 @@ class _LinkageFile:
         name = named[1] if named else f"locus{locus}"
         if kind not in (QUANTITATIVE, AFFECTION, NUMBERED_ALLELES):
             raise self._fault(f"{name} is of kind {kind}; recode it as numbered alleles (kind 3)")
+        if alleles < 1:
+            raise self._fault(f"{name} has no alleles; give its kind, then how many it has")
         shares = self._numbers(alleles, f"the allele frequencies of {name}")
         if kind == NUMBERED_ALLELES:
             layout.add_marker(name)
