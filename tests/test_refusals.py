@@ -93,3 +93,8 @@ def test_an_option_of_another_format_is_refused(format, option):
 def test_classes_in_plink_files_get_a_warning(small, tmp_path, caplog):
     epicore.rank(small[0], [*"abc"] * 20, top=2, write=tmp_path / "best.bed")
     assert "--trait-type classes" in caplog.text
+
+
+def test_an_outcome_whose_range_overflows_is_refused():
+    with pytest.raises(InputError, match="spans inf"):
+        epicore.scan([[0, 1], [1, 2], [2, 0]], [-1e308, 0.5, 1e308])

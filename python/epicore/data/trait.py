@@ -88,7 +88,8 @@ class Trait:
                 f"{source}: {self.name} has one class only ({shown(only)}); a study needs cases"
                 " and controls, or an outcome that varies"
             )
-        if not 1 / WIDEST_RANGE < (spread := np.ptp(values)) < WIDEST_RANGE:  # squares must fit
+        spread = float(values.max()) - float(values.min())  # NumPy would warn of an overflow
+        if not 1 / WIDEST_RANGE < spread < WIDEST_RANGE:  # squares must fit
             raise InputError(f"{source}: {self.name} spans {spread:.3g}; give it in other units")
 
     def transformed(self, transform: Transform) -> Trait:
