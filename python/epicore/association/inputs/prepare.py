@@ -90,7 +90,7 @@ def prepare(
     study = _with_covariates(study, options)
     study = study.without_samples(~trait.known, "with no outcome")
     if study.covariates:
-        lacking = np.isnan(study.covariates.values).any(axis=1)
+        lacking = np.isnan(study.covariates.values.max(axis=1))
         study = with_full_rank(study.without_samples(lacking, "that lack a covariate"))
         study.require_trait().require_variation(study.origin.name)
     if continuous is False:
