@@ -17,7 +17,7 @@ from epicore.io import result_table
 from epicore.io.atomic import replacing
 from epicore.io.paths import PathLike
 from epicore.io.result_table import printable
-from epicore.io.text import open_as_named, open_text, separator_for
+from epicore.io.text import create_text, open_text, separator_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,7 +98,7 @@ class Result:
             "details": self.details,
         }
         with replacing(Path(path), sidecar_of(path)) as (table, sidecar):
-            with open_as_named(table, "w") as stream:
+            with create_text(table) as stream:
                 result_table.write(self.columns, stream, separator_for(Path(path)))
             sidecar.write_text(json.dumps(_plain(record), indent=1) + "\n", encoding="utf-8")
 

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TextIO
 
 from epicore.errors import InputError
 from epicore.io.paths import PathLike
@@ -34,11 +34,11 @@ def open_text(path: PathLike, newline: str | None = None) -> Iterator[TextIO]:
             raise _cut_off(path) from error
 
 
-def open_as_named(path: Path, mode: Literal["r", "w"]) -> TextIO:
-    """UTF-8 text with its line ends as they are, gzipped if the name says so."""
+def create_text(path: Path) -> TextIO:
+    """UTF-8 text to write, with its line ends as they are, gzipped if the name says so."""
     if path.suffix.lower().endswith("gz"):
-        return io.TextIOWrapper(gzip.GzipFile(path, mode, 1), encoding="utf-8", newline="")
-    return path.open(mode, encoding="utf-8", newline="")
+        return io.TextIOWrapper(gzip.GzipFile(path, "w", 1), encoding="utf-8", newline="")
+    return path.open("w", encoding="utf-8", newline="")
 
 
 def separator_for(path: Path) -> str:

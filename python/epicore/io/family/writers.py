@@ -10,7 +10,7 @@ from epicore.data.kinship import FOUNDER
 from epicore.data.sharing import Sharing
 from epicore.io.atomic import replacing
 from epicore.io.paths import PathLike, plain_name
-from epicore.io.text import open_as_named
+from epicore.io.text import create_text
 
 
 def write_sharing(sharing: Sharing, path: PathLike) -> list[Path]:
@@ -20,7 +20,7 @@ def write_sharing(sharing: Sharing, path: PathLike) -> list[Path]:
     words = np.array([f"{level:.6g}" for level in levels], object)
     places = [f"{position:.10g}" for position in sharing.loci.positions]
     rows = zip(pairs.families, pairs.first, pairs.second, pairs.relationships, strict=True)
-    with replacing(Path(path)) as (draft,), open_as_named(draft, "w") as stream:
+    with replacing(Path(path)) as (draft,), create_text(draft) as stream:
         print("Ped", "Pair", "Relationship", *places, sep="\t", file=stream)
         for (family, first, second, relationship), values in zip(rows, sharing.values, strict=True):
             cells = "\t".join(words[np.searchsorted(levels, values)])
@@ -34,11 +34,11 @@ def write_families(families: Families, path: PathLike) -> list[Path]:
     markers = families.markers
     places = zip(markers.chromosomes, markers.names, markers.positions, strict=True)
     with replacing(*paths) as (ped, dat, genetic_map):
-        with open_as_named(ped, "w") as stream:
+        with create_text(ped) as stream:
             _write_people(families, stream)
-        with open_as_named(dat, "w") as stream:
+        with create_text(dat) as stream:
             stream.writelines(["A disease\n", *(f"M {name}\n" for name in markers.names)])
-        with open_as_named(genetic_map, "w") as stream:
+        with create_text(genetic_map) as stream:
             stream.writelines(f"{chromosome} {name} {cm:.10g}\n" for chromosome, name, cm in places)
     return paths
 

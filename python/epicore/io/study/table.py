@@ -23,7 +23,7 @@ from epicore.io.result_table import FORMULA_STARTS
 from epicore.io.study import columns
 from epicore.io.study.decode import Decoded, decode_table
 from epicore.io.study.spelling import Kind
-from epicore.io.text import open_as_named, separator_for
+from epicore.io.text import create_text, separator_for
 from epicore.provenance import Origin
 
 ROWS_FOR_CODING = COLUMNS_FOR_CODING = 500
@@ -121,7 +121,7 @@ def write(study: Study, path: Path) -> None:
 
     before = [[quoted(_guarded(cell)) for cell in cells] for cells in left.values()]
     after = [[quoted(cell) for cell in cells] for cells in right.values()]
-    with replacing(path) as (draft,), open_as_named(draft, "w") as stream:
+    with replacing(path) as (draft,), create_text(draft) as stream:
         stream.write(separator.join(quoted(_guarded(name)) for name in names) + "\n")
         for row, features in enumerate(_feature_rows(study, separator)):
             cells = [*(c[row] for c in before), features, *(c[row] for c in after)]
